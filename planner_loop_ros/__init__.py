@@ -1,0 +1,1 @@
+"""A closed planning loop for tabletop tasks on a robot arm."""

@@ -1,0 +1,1 @@
+"""The planner-loop command."""

@@ -1,0 +1,1 @@
+"""The loop and its rules. No ROS, no I/O."""

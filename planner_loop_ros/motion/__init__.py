@@ -1,0 +1,1 @@
+"""One small planning interface and its back ends."""

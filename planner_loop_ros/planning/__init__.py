@@ -1,0 +1,1 @@
+"""Task text to goal, and goal to steps."""

@@ -1,0 +1,1 @@
+"""Pick, place and look. No ROS."""
