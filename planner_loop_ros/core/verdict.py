@@ -1,0 +1,53 @@
+"""What the goal checker is asked, and what it answers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from planner_loop_ros.core.goal import Goal
+
+
+class Truth(StrEnum):
+    MET = "met"
+    UNMET = "unmet"
+    UNKNOWN = "unknown"
+
+
+def all_of(truths: Iterable[Truth]) -> Truth:
+    found = set(truths)
+    return next((truth for truth in (Truth.UNMET, Truth.UNKNOWN) if truth in found), Truth.MET)
+
+
+@dataclass(frozen=True)
+class Question:
+    task_id: str
+    goal: Goal
+    subtask: int
+    """The answer covers subtasks 1 to this one."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    subtask: int
+    predicate: str
+    """In plain words."""
+    truth: Truth
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    findings: tuple[Finding, ...]
+    """One for each predicate. All are met only when two frames agreed."""
+
+    @property
+    def truth(self) -> Truth:
+        return all_of(each.truth for each in self.findings) if self.findings else Truth.UNKNOWN
+
+    @property
+    def unmet(self) -> tuple[Finding, ...]:
+        return tuple(each for each in self.findings if each.truth != Truth.MET)
+
+    def __str__(self) -> str:
+        whys = "; ".join(dict.fromkeys(each.why for each in self.unmet))
+        return f"{self.truth}: {whys}" if whys else str(self.truth)
