@@ -1,0 +1,120 @@
+"""Turns each frame of one task into a look."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from planner_loop_ros.core.layout import Layout
+from planner_loop_ros.core.world import MAX_OBJECTS, Look
+from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.coverage import Coverage
+from planner_loop_ros.perception.frame import ArmView, Frame
+from planner_loop_ros.perception.labels import (
+    MIN_BOX_SCORE,
+    Detector,
+    LabeledBox,
+    box_scores,
+    clear_winner,
+)
+from planner_loop_ros.perception.masks import arm_mask, clutter_mask
+from planner_loop_ros.perception.roles import REACH_M, sort_by_role
+from planner_loop_ros.perception.segments import segment, too_many
+from planner_loop_ros.perception.settings import PerceptionSettings
+from planner_loop_ros.perception.sightings import Sighting, measure, settle
+from planner_loop_ros.perception.table import level_pose
+from planner_loop_ros.perception.track import Track
+from planner_loop_ros.perception.tracker import Tracker
+
+MAX_ASKS = 2
+"""How often the detector examines an object for one word before leaving it unnamed."""
+
+
+class Observer:
+    def __init__(
+        self, layout: Layout, settings: PerceptionSettings, detector: Detector | None = None
+    ) -> None:
+        self._layout, self._settings, self._detector = layout, settings, detector
+        self._tracker = Tracker()
+        self._coverage = Coverage(layout, settings.min_object_size_m)
+        self._held = False
+
+    def restore(self, look: Look) -> None:
+        """Takes over the identities in a stored look."""
+        self._tracker.restore(look)
+
+    def forget_coverage(self) -> None:
+        """After the desk may have changed, earlier views no longer count against `unseen`."""
+        self._coverage.forget()
+
+    def observe(
+        self,
+        frame: Frame,
+        arm: ArmView,
+        words: Sequence[str] = (),
+        boxes: Sequence[LabeledBox] = (),
+    ) -> Look:
+        """`words` are the nouns to ask the detector for; `boxes` come from the user's own."""
+        layout, settings = self._layout, self._settings
+        areas = (layout.desk, *layout.places.values())
+        pose = level_pose(frame, areas, layout.desk.z, settings.table_tolerance_m)
+        cloud = Cloud(frame, pose, layout.desk.z)
+        passing = arm_mask(cloud, arm.hulls, settings.arm_padding_m + cloud.noise_m)
+        clutter = clutter_mask(cloud, layout, passing, settings.fixture_padding_m, REACH_M)
+        sightings = [measure(cloud, found) for found in segment(cloud, clutter)]
+        settle(cloud, sightings)
+        objects, intruders, with_arm = sort_by_role(cloud, sightings, layout, arm, passing)
+        if len(objects) > MAX_OBJECTS:
+            raise too_many(len(objects))
+
+        pairs, missing = self._tracker.update(
+            cloud, objects, arm.gripper_holds, self._coverage.was_seen
+        )
+        self._label(frame, pairs, words, boxes)
+        seen = tuple(track.seen for track in pairs)
+
+        if intruders or arm.gripper_holds != self._held:
+            self.forget_coverage()
+        self._held = arm.gripper_holds
+        for sighting in (*intruders, *with_arm):
+            passing[sighting.segment.rows, sighting.segment.cols] = True
+        passing = cv2.dilate(passing.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+        x, y, z = arm.tool_pose[:3, 3].tolist()
+        return Look(
+            frame.stamp_s,
+            seen,
+            tuple(missing),
+            self._coverage.update(cloud, passing, seen, arm.hulls),
+            tuple(
+                replace(found.seen_as(f"intruder {number}"), still=False)
+                for number, found in enumerate(intruders, 1)
+            ),
+            arm.gripper_width_m,
+            arm.gripper_holds,
+            (x, y, z),
+        )
+
+    def _label(
+        self,
+        frame: Frame,
+        pairs: dict[Track, Sighting],
+        words: Sequence[str],
+        boxes: Sequence[LabeledBox],
+    ) -> None:
+        surfaces = [sighting.points for sighting in pairs.values()]
+        for track, scores in zip(pairs, box_scores(surfaces, boxes), strict=True):
+            track.name(clear_winner(scores, MIN_BOX_SCORE))
+        unnamed = [
+            track
+            for track in pairs
+            if not track.seen.label and any(track.asked[word] < MAX_ASKS for word in words)
+        ]
+        if not self._detector or not unnamed:
+            return
+        extents = np.array([pairs[track].segment.extent() for track in unnamed])
+        all_scores = self._detector.scores(frame.color, extents, words)
+        for track, scores in zip(unnamed, all_scores, strict=True):
+            track.asked.update(words)
+            winner = clear_winner(scores, self._detector.min_score)
+            track.name(winner if winner in words else "")

@@ -1,0 +1,87 @@
+"""Tells the objects on the desk from what the arm holds, what reaches in, and the surroundings."""
+
+import cv2
+import numpy as np
+from scipy.spatial import cKDTree
+
+from planner_loop_ros.core.layout import Layout
+from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.frame import ArmView
+from planner_loop_ros.perception.masks import beyond_cell
+from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.sightings import Sighting
+
+REACH_M = 0.2
+"""How far outside the desk region and the places anything is looked at."""
+OVERHANG_M = 0.15
+"""How far outside them an object may reach."""
+TOUCH_M = 0.015
+
+
+def sort_by_role(
+    cloud: Cloud, sightings: list[Sighting], layout: Layout, arm: ArmView, arm_pixels: Array
+) -> tuple[list[Sighting], list[Sighting], list[Sighting]]:
+    """The objects, the intruders, and what moves with the arm. The rest is surroundings."""
+    objects, outsiders, with_arm = [], [], []
+    for sighting in sightings:
+        if _held(sighting, arm) or _hangs_on_arm(cloud, sighting, arm_pixels):
+            with_arm.append(sighting)
+        elif _from_outside(cloud, sighting, layout):
+            outsiders.append(sighting)
+        else:
+            objects.append(sighting)
+    # A hand is a segment of its own, joined to the outside by a sleeve.
+    for outsider in outsiders:
+        tree = cKDTree(outsider.segment.points)
+        for sighting in [found for found in objects if found.floating]:
+            if tree.query(sighting.points, distance_upper_bound=TOUCH_M)[0].min() < np.inf:
+                objects.remove(sighting)
+                outsiders.append(sighting)
+    intruders = [
+        found for found in outsiders if np.mean(beyond_cell(layout, found.points) < -0.01) > 0.01
+    ]
+    return objects, intruders, with_arm
+
+
+def _held(sighting: Sighting, arm: ArmView) -> bool:
+    if not arm.gripper_holds:
+        return False
+    tool_at, box = arm.tool_pose[:3, 3], sighting.footprint
+    if box.beyond(tool_at) < 0.002 and box.lowest - 0.01 < tool_at[2] < box.top + 0.005:
+        return True
+    # The fingers can hide where they grip, leaving only ends that nothing else holds up.
+    aloft = sighting.floating or box.lowest > sighting.base + 0.03
+    away_m = np.linalg.norm(sighting.points - tool_at, axis=1).min()
+    return bool(aloft and away_m < arm.gripper_width_m / 2 + 0.04)
+
+
+def _hangs_on_arm(cloud: Cloud, sighting: Sighting, arm_pixels: Array) -> bool:
+    """A cable or a cover that the collision shapes leave out: small, aloft and against the arm."""
+    if sighting.footprint.lowest < sighting.base + 0.03 or sighting.footprint.width > 0.02:
+        return False
+    left, top, right, bottom = sighting.segment.extent()
+    window = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : right + 2]
+    rows, cols = np.nonzero(arm_pixels[window])
+    if not len(rows):
+        return False
+    near = cloud.points(rows + window[0].start, cols + window[1].start)
+    return bool(cKDTree(near).query(sighting.points)[0].min() < TOUCH_M)
+
+
+def _from_outside(cloud: Cloud, sighting: Sighting, layout: Layout) -> bool:
+    outside_m = beyond_cell(layout, sighting.points)
+    left, top, right, bottom = sighting.segment.extent()
+    height, width = cloud.valid.shape
+    cut_off = left == 0 or top == 0 or right == width or bottom == height
+    if sighting.floating:
+        return bool(outside_m.max() > 0 or cut_off)
+    if outside_m.max() > OVERHANG_M:
+        return True
+    return bool(outside_m.min() > 0 and (cut_off or not _table_beside(cloud, sighting)))
+
+
+def _table_beside(cloud: Cloud, sighting: Sighting) -> bool:
+    left, top, right, bottom = sighting.segment.extent()
+    window = np.s_[max(top - 6, 0) : bottom + 6, max(left - 6, 0) : right + 6]
+    level = cloud.valid[window] & (np.abs(cloud.height_m[window]) < cloud.min_height_m)
+    return bool(cv2.erode(level.view(np.uint8), np.ones((3, 3), np.uint8)).mean() > 0.1)

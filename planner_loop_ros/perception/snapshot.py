@@ -1,0 +1,70 @@
+"""Perception on one frame from a camera whose pose is unknown."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from planner_loop_ros.core.world import MAX_OBJECTS, Look
+from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.patch import islands
+from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.segments import segment, segment_image, too_many
+from planner_loop_ros.perception.sightings import measure
+from planner_loop_ros.perception.table import pose_over_table
+from planner_loop_ros.perception.tracker import Tracker
+
+MAX_HEIGHT_M = 0.6
+OVERHANG_M = 0.2
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    frame: Frame
+    """With the pose that puts the table at z = 0."""
+    look: Look
+    mask: Array
+    """Each pixel's index in `look.objects` plus one, or 0."""
+
+
+def take_snapshot(frame: Frame) -> Snapshot:
+    frame = replace(frame, camera_pose=pose_over_table(frame))
+    cloud = Cloud(frame, frame.camera_pose, 0.0)
+    segments = segment(cloud, _on_table(cloud))
+    if len(segments) > MAX_OBJECTS:
+        raise too_many(len(segments))
+    sightings = [measure(cloud, found) for found in segments]
+    pairs, _ = Tracker().update(cloud, sightings, holds=False, was_seen=lambda _: False)
+    look = Look(frame.stamp_s, tuple(track.seen for track in pairs))
+    mask = segment_image([found.segment for found in pairs.values()], cloud.valid.shape)
+    return Snapshot(frame, look, mask)
+
+
+def _on_table(cloud: Cloud) -> Array:
+    """The heaps that stand within the outline of the table, which its bare parts give."""
+    coarse = np.s_[::4, ::4]
+    level = cloud.valid[coarse] & (np.abs(cloud.height_m[coarse]) < cloud.min_height_m)
+    # Where the table's plane cuts a wall or a chair it leaves only a line.
+    level = cv2.morphologyEx(level.view(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+    bare, count = islands(level.view(bool), int(level.sum()) // 10)
+    if not count:
+        return np.zeros_like(cloud.raised)
+    rows, cols = np.nonzero(
+        (bare > 0) & ~cv2.erode(level, np.ones((3, 3)), borderValue=(0,)).view(bool)
+    )
+    outline = cv2.convexHull(np.ascontiguousarray(cloud.points(rows * 4, cols * 4)[:, :2]))
+    corners = cv2.approxPolyDP(outline, 0.005, True)[:, 0]
+    outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * np.float32([1, -1])
+    outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
+
+    rows, cols = np.nonzero(cloud.raised & (cloud.height_m < MAX_HEIGHT_M))
+    along = outward @ cloud.points(rows, cols)[:, :2].T
+    outside_m = (along - (outward * corners).sum(axis=1, keepdims=True)).max(axis=0)
+    near = outside_m < OVERHANG_M
+    rows, cols, outside_m = rows[near], cols[near], outside_m[near]
+    mask = np.zeros_like(cloud.raised)
+    mask[rows, cols] = True
+    heaps = cv2.connectedComponents(mask.view(np.uint8))[1][rows, cols]
+    mask[rows, cols] = (np.bincount(heaps, outside_m < 0) > 0.3 * np.bincount(heaps))[heaps]
+    return mask

@@ -1,0 +1,271 @@
+"""Gives sightings identities that last, and says what became of the objects that are not seen."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial import cKDTree
+
+from planner_loop_ros.core.layout import DESK
+from planner_loop_ros.core.world import Look, MissingObject
+from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.colors import confusable
+from planner_loop_ros.perception.patch import MIN_PIXELS
+from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.segments import segment_image
+from planner_loop_ros.perception.sightings import Sighting, footprint_of, measure, settle
+from planner_loop_ros.perception.track import Track
+
+STILL_M = 0.006
+GONE_SHARE = 0.35
+"""Of an object's last surface, the part that must be seen empty for it to have left."""
+NEVER = 1e6
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self.tracks: list[Track] = []
+        self._used_ids: set[str] = set()
+
+    def restore(self, look: Look) -> None:
+        self.tracks = [Track(seen, visible=True) for seen in look.objects]
+        self.tracks += [Track(lost.last_seen, gone=not lost.hidden) for lost in look.missing]
+        self._used_ids = {track.seen.id for track in self.tracks}
+        for track in self.tracks:
+            # Nothing is known of the time between, so any of them may have been carried.
+            track.looks, track.carried, track.ever_rested = 2, True, True
+            track.distinct = self._used_ids - {track.seen.id}
+            track.name(track.seen.label)
+            track.colors[track.seen.color] = track.shapes[track.seen.shape] = 2
+
+    def update(
+        self,
+        cloud: Cloud,
+        sightings: list[Sighting],
+        holds: bool,
+        was_seen: Callable[[Array], bool],
+    ) -> tuple[dict[Track, Sighting], list[MissingObject]]:
+        """`was_seen` tells whether an earlier look showed a spot of the table."""
+        emptied = {track: cloud.sight(track.probes()).empty.mean() for track in self.tracks}
+        for track in self.tracks:
+            track.gone |= bool(emptied[track] > GONE_SHARE)
+        standing = [track for track in self.tracks if not track.gone and emptied[track] < 0.15]
+        sightings = _join_fragments(cloud, sightings, standing)
+        settle(cloud, sightings)
+
+        def cost(track: Track, sighting: Sighting) -> float:
+            return _cost(track, sighting, holds, was_seen)
+
+        pairs = _match(self.tracks, sightings, cost)
+        if (parted := self._part_lumps(cloud, sightings, pairs, standing)) is not None:
+            sightings = parted
+            settle(cloud, sightings)
+            pairs = _match(self.tracks, sightings, cost)
+        partial = {t for t in standing if t in pairs and _partly_hidden(t, pairs[t], sightings)}
+        for track in partial:
+            pairs[track].footprint = footprint_of(track.seen)
+        if partial:
+            settle(cloud, sightings)
+        stayed = {track for track, found in pairs.items() if _overlap(track, found) > 0.3}
+        for sighting in sightings:
+            if sighting not in pairs.values():
+                self.tracks.append(Track(sighting.seen_as(self._new_id(sighting))))
+                pairs[self.tracks[-1]] = sighting
+        ids = {sighting: track.seen.id for track, sighting in pairs.items()}
+        for track, sighting in pairs.items():
+            support = ids[sighting.rests_on] if sighting.rests_on else DESK
+            _record(track, sighting, support, track in partial)
+        _note_distinct(cloud, list(pairs))
+        pairs = {track: pairs[track] for track in self.tracks if track in pairs}
+        return pairs, self._account_for_rest(cloud, pairs, stayed, holds)
+
+    def _new_id(self, sighting: Sighting) -> str:
+        name = f"{sighting.color} {sighting.footprint.shape}"
+        names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+        name = next(name for name in names if name not in self._used_ids)
+        self._used_ids.add(name)
+        return name
+
+    def _part_lumps(
+        self,
+        cloud: Cloud,
+        sightings: list[Sighting],
+        pairs: dict[Track, Sighting],
+        standing: list[Track],
+    ) -> list[Sighting] | None:
+        """Look-alikes put flush together make one segment; the box of one that stayed cuts it."""
+        lost = [track for track in self.tracks if track not in pairs]
+        parted = list(sightings)
+        for track in standing if lost else ():
+            for lump in [found for found in parted if _overlap(track, found) > 0.1]:
+                own = track.encloses(lump.segment.points, 0.003)
+                if min(own.sum(), (~own).sum()) < max(MIN_PIXELS, 0.15 * len(own)):
+                    continue
+                rest = measure(cloud, lump.segment.only(~own))
+                owners = [*lost, *(t for t, found in pairs.items() if found is lump)]
+                if track in owners and any(
+                    other.seen.id in track.distinct
+                    and other.seen.color == rest.color
+                    and (other.gone or _overlap(other, rest) > 0.5)
+                    and _could_be(other, rest)
+                    for other in owners
+                ):
+                    parted.remove(lump)
+                    parted += [measure(cloud, lump.segment.only(own)), rest]
+        return parted if len(parted) > len(sightings) else None
+
+    def _account_for_rest(
+        self, cloud: Cloud, pairs: dict[Track, Sighting], stayed: set[Track], holds: bool
+    ) -> list[MissingObject]:
+        lost = [track for track in self.tracks if track not in pairs]
+        if not lost:
+            return []
+        owners = [None, *pairs]
+        image = segment_image([found.segment for found in pairs.values()], cloud.valid.shape)
+        missing = []
+        for track in lost:
+            sight = cloud.sight(track.probes())
+            met = image[sight.pixels] * (sight.surface | sight.screened)
+            cover = owners[np.bincount(met).argmax()]
+            replaced = cover is not None and sight.surface.mean() > 0.6
+            # Its surface is still there, in a thing never seen apart from it: it was a part of that.
+            kin = cover is not None and cover in stayed and cover.seen.id not in track.distinct
+            absorbed = kin and replaced and not track.gone
+            if absorbed or not track.ever_rested:
+                self.tracks.remove(track)
+                continue
+            track.visible = False
+            track.carried |= holds
+            hidden = not track.gone and not replaced
+            covered_by = cover.seen.id if cover and hidden else None
+            missing.append(MissingObject(track.seen, hidden, covered_by))
+        return missing
+
+
+def _overlap(track: Track, sighting: Sighting) -> float:
+    """The share of the sighting that lies in the track's last box."""
+    apart_m = np.hypot(*(sighting.footprint.center - track.seen.center[:2]))
+    if apart_m > track.seen.size[0] + sighting.footprint.length:
+        return 0.0
+    return float(track.encloses(sighting.points).mean())
+
+
+def _sides(sighting: Sighting) -> Array:
+    box = sighting.footprint
+    return np.sort([box.length, box.width, box.top - sighting.base])
+
+
+def _could_be(track: Track, sighting: Sighting) -> bool:
+    """Whether the sizes agree, allowing for a topple, a tilt or a part out of sight."""
+    known, found = np.sort(track.seen.size), _sides(sighting)
+    return bool(0.35 * known[2] < found[2] < 1.5 * known[2] + 0.01 and found[0] < known[2] + 0.01)
+
+
+def _cost(
+    track: Track, sighting: Sighting, holds: bool, was_seen: Callable[[Array], bool]
+) -> float:
+    same_color = sighting.color == track.seen.color
+    if not same_color and not confusable(sighting.color, track.seen.color):
+        return NEVER
+    known, found = np.sort(track.seen.size), _sides(sighting)
+    misfit = float(np.abs(known - found).sum() / known.sum())
+    overlap = _overlap(track, sighting)
+    if not track.gone and overlap > 0.1 and (same_color or (overlap > 0.7 and misfit < 0.3)):
+        return (1 - overlap) + min(misfit, 1) / 2 + 3 * (not same_color)
+    if not _could_be(track, sighting) or (not same_color and (misfit > 0.2 or not track.carried)):
+        return NEVER
+    box = sighting.footprint
+    moved_m = float(np.hypot(*(box.center - track.seen.center[:2])))
+    # At a spot never seen before, it may be a look-alike that was there all along.
+    arrived = was_seen(box.center) or moved_m < track.seen.size[0]
+    if not arrived and not (track.carried and not holds):
+        return NEVER
+    unlikely = 2 * (not track.gone) + 0.5 * (track.carried == holds) + 3 * (not same_color)
+    return 2 + 3 * misfit + 0.3 * (box.shape != track.seen.shape) + 0.3 * moved_m + unlikely
+
+
+def _match(
+    tracks: list[Track], sightings: list[Sighting], cost: Callable[[Track, Sighting], float]
+) -> dict[Track, Sighting]:
+    costs = np.array([[cost(track, found) for found in sightings] for track in tracks])
+    costs = costs.reshape(len(tracks), len(sightings))
+    # What plainly stayed put is settled first, so that no chain of swaps can explain a loss away.
+    pairs: dict[Track, Sighting] = {}
+    for limit in (1.0, NEVER):
+        allowed = np.where(costs < limit, costs, NEVER)
+        for row, col in zip(*linear_sum_assignment(allowed), strict=True):
+            if allowed[row, col] < NEVER:
+                pairs[tracks[row]] = sightings[col]
+                costs[row], costs[:, col] = NEVER, NEVER
+    return pairs
+
+
+def _join_fragments(
+    cloud: Cloud, sightings: list[Sighting], standing: list[Track]
+) -> list[Sighting]:
+    """Pieces of one colour in the box of an object that has not moved are that object."""
+    for track in standing:
+        pieces = [
+            found
+            for found in sightings
+            if found.color == track.seen.color
+            and _overlap(track, found) > 0.85
+            and not any(other is not track and _overlap(other, found) > 0.5 for other in standing)
+            and np.mean(cKDTree(track.probes()).query(found.points)[0] < 0.008) > 0.7
+        ]
+        if len(pieces) > 1:
+            whole = sum((piece.segment for piece in pieces[1:]), pieces[0].segment)
+            sightings = [found for found in sightings if found not in pieces]
+            sightings.append(measure(cloud, whole))
+    return sightings
+
+
+def _partly_hidden(track: Track, sighting: Sighting, sightings: list[Sighting]) -> bool:
+    """Whether less shows of an object that has not moved, so that the earlier box is better."""
+    box, (length, width, _) = sighting.footprint, track.seen.size
+    smaller = max(length - box.length, width - box.width, track.seen.top - box.top) > 0.003
+    return (
+        (smaller or box.shape != track.seen.shape)
+        and _overlap(track, sighting) > 0.95
+        and not any(
+            other is not sighting
+            and other.rests_on is not sighting
+            and _overlap(track, other) > 0.7
+            for other in sightings
+        )
+    )
+
+
+def _record(track: Track, sighting: Sighting, support: str, partial: bool) -> None:
+    now, before = sighting.seen_as(track.seen.id, support), track.seen
+    still = track.visible and np.linalg.norm(np.subtract(now.center, before.center)) < STILL_M
+    track.colors[now.color] += 1
+    track.shapes[now.shape] += 1
+    track.seen = replace(
+        now,
+        color=track.colors.most_common(1)[0][0],
+        shape=track.shapes.most_common(1)[0][0],
+        label=before.label,
+        still=bool(still),
+        points=before.points if partial and len(before.points) else now.points,
+    )
+    track.looks += 1
+    track.visible, track.gone, track.carried = True, False, False
+    track.ever_rested |= not sighting.floating
+
+
+def _note_distinct(cloud: Cloud, tracks: list[Track]) -> None:
+    """Two things are distinct once the camera has seen through the space between them."""
+    pairs = [(a, b) for a, b in itertools.combinations(tracks, 2) if b.seen.id not in a.distinct]
+    if not pairs:
+        return
+    ends = np.array([[a.seen.center, b.seen.center] for a, b in pairs])
+    steps = np.linspace(0, 1, 12)[:, None]
+    lines = ends[:, :1] * (1 - steps) + ends[:, 1:] * steps
+    gaps = cloud.sight(lines.reshape(-1, 3)).empty.reshape(len(pairs), -1).sum(axis=1)
+    for (a, b), gap in zip(pairs, gaps, strict=True):
+        if gap >= 2 or (a.seen.color != b.seen.color and min(a.looks, b.looks) > 1):
+            a.distinct.add(b.seen.id)
+            b.distinct.add(a.seen.id)
