@@ -27,6 +27,11 @@ def tint(rgb: Array) -> Array:
     return chroma / np.maximum(np.abs(chroma), strong)
 
 
+def lightness(rgb: Array) -> Array:
+    """On a log scale, so that a change of light adds the same to every colour."""
+    return np.log(np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2]) + np.float32(15))
+
+
 def commonest_tint(tints: Array) -> complex:
     bins = 25
     cells = np.rint((np.stack([tints.real, tints.imag]) + 1) * (bins - 1) / 2).astype(np.intp)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from planner_loop_ros.perception.patch import Patch, islands
+from planner_loop_ros.perception.patch import Patch, islands, pad
 from planner_loop_ros.perception.pinhole import Array
 
 SPAN_M = 0.006
@@ -23,7 +23,7 @@ def creases(patch: Patch) -> Array:
     span = span_px(patch)
     depth_m = patch.depth_m
     height, width = depth_m.shape
-    padded = np.pad(depth_m, span)
+    padded = pad(depth_m, span)
     slant = round(span * 0.75)
     found = np.zeros(depth_m.shape, bool)
     for down, right in ((0, span), (span, 0), (slant, slant), (slant, -slant)):

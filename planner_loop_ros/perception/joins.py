@@ -1,90 +1,164 @@
-"""Puts back together the parts of one thing that creases and occlusion cut apart."""
+"""Puts back together the parts of one thing that creases, holes and occlusion cut apart."""
 
-import itertools
-from functools import cached_property
-
-import cv2
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import cKDTree
 
-from planner_loop_ros.perception.patch import Patch
+from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.part import Part
+from planner_loop_ros.perception.patch import MIN_AREA_M2, MIN_PIXELS
 from planner_loop_ros.perception.pinhole import Array
-from planner_loop_ros.perception.shapes import fit_circle, thin
+from planner_loop_ros.perception.segment import segment_image, thin, unite
+from planner_loop_ros.perception.shapes import MIN_NAMED_WIDTH_M, fit_circle
 
 TOUCH_M = 0.012
+SCRAP_M2 = 3e-4
+SAME_TOP_M = 0.008
+MAX_HIDDEN_M = 0.2
+"""The longest stretch of one object that may be out of sight between two of its parts."""
+MAX_UNREAD_M = 0.03
 
 
-class Part:
-    def __init__(self, patch: Patch, mask: Array) -> None:
-        self.mask = mask
-        self.points = thin(patch.points[mask], 600)
-        self.area_m2 = mask.sum() * patch.pixel_m**2
-        heights = np.sort(self.points[:, 2]) - patch.cloud.table_z
-        self.bottom, self.top = heights[len(heights) // 100], heights[-1 - len(heights) // 50]
-        self.brim = self.points[self.points[:, 2] - patch.cloud.table_z > self.top - 0.008, :2]
-        self.outline = cv2.convexHull(np.ascontiguousarray(self.points[:, :2]))
-        self.middle, sides, _ = cv2.minAreaRect(self.outline)
-        self.width, self.length = sorted(sides)
+def join(cloud: Cloud, parts: list[Part]) -> list[Part]:
+    """Larger parts take in smaller ones until none can. Specks that are left are dropped."""
+    scene = _Scene(cloud, parts)
+    refused: set[tuple[Part, Part]] = set()
+    count = 0
+    while len(parts) != count:
+        count, waiting, parts = len(parts), sorted(parts, key=lambda part: -part.area_m2), []
+        for small in waiting:
+            for index in _nearest_first(small, parts):
+                large = parts[index]
+                if (large, small) not in refused and _one_thing(large, small, scene):
+                    parts[index] = Part(cloud, unite([large.segment, small.segment]), large.paint)
+                    break
+                refused.add((large, small))
+            else:
+                parts.append(small)
+    return [part for part in parts if not _is_speck(part)]
 
-    @cached_property
-    def tree(self) -> cKDTree:
-        return cKDTree(self.points)
 
-    def touches(self, other: "Part") -> bool:
-        return bool(self.tree.query(other.points, distance_upper_bound=TOUCH_M)[0].min() < np.inf)
+class _Scene:
+    """The parts as first cut, to say what lies between two of them."""
 
-    def share_over(self, other: "Part") -> float:
-        """How much of this part lies within the other's footprint."""
-        spots = thin(self.points[:, :2], 30).tolist()
-        return float(
-            np.mean([cv2.pointPolygonTest(other.outline, spot, True) > -0.002 for spot in spots])
+    def __init__(self, cloud: Cloud, parts: list[Part]) -> None:
+        self.cloud, self.parts = cloud, parts
+        self.image = segment_image([part.segment for part in parts], cloud.valid.shape)
+
+    def hides_link(self, one: Part, other: Part, ends: tuple[Array, Array]) -> bool:
+        """Whether lines between `ends` could all run through one solid that is partly hidden."""
+        starts, stops = (thin(points, 16) for points in ends)
+        starts, stops = np.resize(starts, (16, 3)), np.resize(stops, (16, 3))
+        steps = np.linspace(0.02, 0.98, 32)[:, None, None]
+        samples = (starts * (1 - steps) + stops * steps).reshape(-1, 3)
+        sight = self.cloud.sight(samples)
+        met = self.image[sight.pixels]
+        between = ~np.isin(met, np.concatenate([self.image[one.pixels], self.image[other.pixels]]))
+        if between.mean() < 0.02 or sight.empty.sum() > 0.1 * between.sum():
+            return False
+        behind = between & sight.screened & (met > 0)
+        if behind.sum() < 0.6 * between.sum():
+            unread = between & ~sight.screened & ~sight.surface
+            return bool(unread.sum() > 0.6 * between.sum() and one.gap_m(other) < MAX_UNREAD_M)
+        # What hides the link must stand before it or over it, not between the two.
+        screen, hidden = self.parts[np.bincount(met[behind]).argmax() - 1], samples[behind]
+        return bool(
+            screen.bottom > np.median(hidden[:, 2]) - SAME_TOP_M
+            or screen.share_over(hidden, -0.003) < 0.4
         )
 
 
-def join(patch: Patch, masks: list[Array], plain: bool) -> list[Array]:
-    """`plain` says that all the parts have one colour, which makes one object likelier."""
-    while len(masks) > 1:
-        parts = sorted((Part(patch, mask) for mask in masks), key=lambda part: -part.area_m2)
-        links = np.zeros((len(parts), len(parts)), bool)
-        for (i, large), (j, small) in itertools.combinations(enumerate(parts), 2):
-            if np.hypot(*np.subtract(large.middle, small.middle)) > large.length + small.length:
-                continue
-            links[i, j] = _one_vessel(large, small) or (
-                plain and not links[:, j].any() and _belongs(small, large)
-            )
-        if not links.any():
-            break
-        count, groups = connected_components(links, directed=False)
-        masks = [
-            np.any([parts[i].mask for i in np.flatnonzero(groups == group)], axis=0)
-            for group in range(count)
-        ]
-    return masks
+def _nearest_first(small: Part, parts: list[Part]) -> list[int]:
+    if not parts:
+        return []
+    apart_m = np.hypot(*(np.array([part.middle for part in parts]) - small.middle).T)
+    gaps_m = apart_m - (np.array([part.length for part in parts]) + small.length) / 2
+    return [int(index) for index in np.argsort(apart_m)[:8] if gaps_m[index] < MAX_HIDDEN_M]
+
+
+def _is_speck(part: Part) -> bool:
+    firm = int(part.segment.firm.sum())
+    least_m2 = MIN_AREA_M2 if part.paint else 2 * MIN_AREA_M2
+    return firm < MIN_PIXELS or firm * part.pixel_m**2 < least_m2
+
+
+def _one_thing(large: Part, small: Part, scene: _Scene) -> bool:
+    near = np.hypot(*(large.middle - small.middle)) < 0.71 * (large.length + small.length) + TOUCH_M
+    if large.paint and small.paint:
+        if not large.paint.same_tint(small.paint):
+            return False
+        if not large.paint.matches(small.paint):
+            return near and (_shaded_face(large, small) or _one_vessel(large, small))
+        if near and (_one_vessel(large, small) or _feature(large, small)):
+            return True
+    elif near and (_one_vessel(large, small) or _scrap(large, small)):
+        return True
+    return _continues(large, small, scene)
 
 
 def _one_vessel(one: Part, other: Part) -> bool:
     """The near outside and far inside of a mug or bowl: their top edges make one ring."""
-    if abs(one.top - other.top) > 0.01 or min(len(one.brim), len(other.brim)) < 5:
+    if abs(one.top - other.top) > 0.012 or min(len(one.brim), len(other.brim)) < 5:
         return False
     center, radius = fit_circle(np.concatenate([one.brim, other.brim]))
     return 0.015 < radius < 0.75 * max(one.length, other.length) and all(
-        np.percentile(np.abs(np.hypot(*(part.brim - center).T) - radius), 75) < 0.004
+        np.mean(np.abs(np.hypot(*(part.brim - center).T) - radius) < 0.005) > 0.75
         for part in (one, other)
     )
 
 
-def _belongs(small: Part, large: Part) -> bool:
-    """Whether a part is a scrap, floor, handle or neck of the larger one, not a thing itself."""
-    inside = small.share_over(large) > 0.6
-    if inside and small.top < large.top + 0.005:
-        return True
-    if not large.touches(small):
+def _shaded_face(large: Part, small: Part) -> bool:
+    """A face in shadow ends at the same top as the lit ones, within the same outline."""
+    return abs(large.top - small.top) < SAME_TOP_M and (
+        large.share_over(small.points) > 0.8 or small.share_over(large.points) > 0.8
+    )
+
+
+def _scrap(large: Part, small: Part) -> bool:
+    """Too small or too like a handle to stand for itself beside a textured thing."""
+    handle = small.width < 0.02 and small.length < 0.05 and small.bottom > large.bottom + 0.01
+    limit_m2 = 0.25 * large.area_m2 if handle else SCRAP_M2
+    return small.area_m2 < limit_m2 and small.paint is None and large.gap_m(small) < TOUCH_M
+
+
+def _feature(large: Part, small: Part) -> bool:
+    """Whether a part of the same colour is a floor, handle, shoulder or neck of the larger."""
+    if small.top < large.top + 0.005 and large.share_over(small.points) > 0.6:
+        stacked = small.top < large.bottom + 0.005 and small.top - small.bottom > 0.012
+        return not (stacked and large.footprint.shape == "block" and not small.footprint.round)
+    lower, upper = sorted((large, small), key=lambda part: part.bottom)
+    if lower.footprint.round and np.mean(lower.footprint.beyond(upper.points) < 0.003) > 0.9:
+        return upper.bottom < lower.top + 0.02
+    if large.gap_m(small) > TOUCH_M:
         return False
-    if small.area_m2 < 3e-4 or (small.width < 0.016 and large.width < 0.016):
-        return True
-    lower, upper = sorted((small, large), key=lambda part: part.top)
-    if upper.bottom > lower.top - 0.01:
-        off_axis_m = np.hypot(*np.subtract(upper.middle, lower.middle))
-        return bool(upper.length < 0.7 * lower.width and off_axis_m < 0.01)
-    return bool(small.bottom > large.bottom + 0.006 and small.width < 0.016)
+    slender = small.width < MIN_NAMED_WIDTH_M
+    handle = slender and small.length < 0.045 and small.top < large.top + 0.005
+    return small.area_m2 < SCRAP_M2 or handle or _in_line(large, small)
+
+
+def _in_line(one: Part, other: Part) -> bool:
+    """Two lengths of one pen."""
+    if max(one.width, other.width) > 1.5 * MIN_NAMED_WIDTH_M:
+        return False
+    xy = np.concatenate([thin(part.points[:, :2], 100) for part in (one, other)])
+    across_m = np.sqrt(12 * abs(np.linalg.eigvalsh(np.cov(xy.T))[0]))
+    return bool(across_m < MIN_NAMED_WIDTH_M and abs(one.top - other.top) < SAME_TOP_M)
+
+
+def _continues(large: Part, small: Part, scene: _Scene) -> bool:
+    """Whether the two look alike and share a face that runs on, out of sight, between them."""
+    if small.top > large.top + 0.1 or np.minimum(large.palette, small.palette).sum() < 0.4:
+        return False
+    if _in_line(large, small):
+        return scene.hides_link(large, small, (_spine(large), _spine(small)))
+    for normal, face in large.faces:
+        for other_normal, other_face in small.faces:
+            if abs(normal @ other_normal) < np.cos(np.radians(15)):
+                continue
+            step = other_face.mean(axis=0) - face.mean(axis=0)
+            level = abs(step @ normal) < 0.003 + 0.02 * np.linalg.norm(step)
+            if level and scene.hides_link(large, small, (face, other_face)):
+                return True
+    return False
+
+
+def _spine(part: Part) -> Array:
+    return (part.points + part.points.mean(axis=0)) / 2

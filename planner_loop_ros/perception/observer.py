@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from planner_loop_ros.core.layout import Layout
-from planner_loop_ros.core.world import MAX_OBJECTS, Look
+from planner_loop_ros.core.world import Look
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.coverage import Coverage
 from planner_loop_ros.perception.frame import ArmView, Frame
@@ -20,7 +20,7 @@ from planner_loop_ros.perception.labels import (
 )
 from planner_loop_ros.perception.masks import arm_mask, clutter_mask
 from planner_loop_ros.perception.roles import REACH_M, sort_by_role
-from planner_loop_ros.perception.segments import segment, too_many
+from planner_loop_ros.perception.segmentation import check_count, find_segments
 from planner_loop_ros.perception.settings import PerceptionSettings
 from planner_loop_ros.perception.sightings import Sighting, measure, settle
 from planner_loop_ros.perception.table import level_pose
@@ -62,11 +62,10 @@ class Observer:
         cloud = Cloud(frame, pose, layout.desk.z)
         passing = arm_mask(cloud, arm.hulls, settings.arm_padding_m + cloud.noise_m)
         clutter = clutter_mask(cloud, layout, passing, settings.fixture_padding_m, REACH_M)
-        sightings = [measure(cloud, found) for found in segment(cloud, clutter)]
+        sightings = [measure(cloud, found) for found in find_segments(cloud, clutter)]
         settle(cloud, sightings)
         objects, intruders, with_arm = sort_by_role(cloud, sightings, layout, arm, passing)
-        if len(objects) > MAX_OBJECTS:
-            raise too_many(len(objects))
+        check_count(len(objects))
 
         pairs, missing = self._tracker.update(
             cloud, objects, arm.gripper_holds, self._coverage.was_seen

@@ -1,41 +1,96 @@
 """Cuts a heap by colour, where it is made of a few plain colours: flush blocks have no crease."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from planner_loop_ros.perception.cloud import SQUARE
-from planner_loop_ros.perception.colors import SAME_TINT, commonest_tint
+from planner_loop_ros.perception.colors import SAME_TINT, commonest_tint, lightness, tint
 from planner_loop_ros.perception.patch import Patch, islands
 from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.segment import thin
 
-MAX_COLORS = 10
+MAX_TINTS = 10
 MIN_PLAIN_SHARE = 0.9
 MAX_TINT_SPREAD = 0.03
+MAX_SHADING = np.log(1.8)
+"""The most that light alone is taken to change lightness by, over one object."""
 _PAIR = np.ones((2, 2), np.uint8)
 
 
-def plain_regions(patch: Patch, mask: Array) -> list[Array]:
+@dataclass(frozen=True)
+class Paint:
+    tint: complex
+    darkest: float
+    lightest: float
+
+    def same_tint(self, other: "Paint") -> bool:
+        return abs(self.tint - other.tint) < SAME_TINT
+
+    def matches(self, other: "Paint") -> bool:
+        span = max(self.lightest, other.lightest) - min(self.darkest, other.darkest)
+        return self.same_tint(other) and (self == other or span < MAX_SHADING)
+
+
+def plain_regions(patch: Patch, mask: Array) -> list[tuple[Array, Paint]]:
     """`mask` as one region for each colour, or nothing if it is textured."""
     inner = cv2.erode(mask.view(np.uint8), SQUARE).view(bool)
-    left = inner.copy()
-    seeds = np.zeros(mask.shape, np.int32)
-    count, needed = 0, MIN_PLAIN_SHARE * inner.sum()
-    for _ in range(MAX_COLORS):
-        tints = patch.tints[left]
-        if len(tints) < patch.min_pixels / 2:
-            break
-        away = np.abs(patch.tints - commonest_tint(tints[:: len(tints) // 2000 + 1]))
-        alike = mask & (away < SAME_TINT) & (seeds == 0)
-        if np.median(away[alike]) > MAX_TINT_SPREAD and alike.sum() > 0.2 * needed:
-            return []
-        left &= ~alike
-        # Colours blend along a border, into lines too thin to outlast this.
-        solid = cv2.dilate(cv2.erode(alike.view(np.uint8), _PAIR), _PAIR, anchor=(0, 0))
-        region = islands(solid.view(bool), patch.min_pixels)[0] > 0
-        if (region & inner).sum() >= patch.min_pixels / 4:
-            count += 1
-            seeds[region] = count
-    if not count or (cv2.dilate((seeds > 0).view(np.uint8), SQUARE)[inner]).sum() < needed:
+    rows, cols = np.divmod(
+        thin(np.flatnonzero(inner if inner.any() else mask), 1500), mask.shape[1]
+    )
+    centers = _main_tints(tint(patch.color[rows, cols]))
+    if not centers:
         return []
-    labels = patch.spread(seeds, mask, 4, patch.tints)
-    return [labels == n + 1 for n in range(count)]
+    seeds = np.zeros(mask.shape, np.int32)
+    paints = []
+    light = lightness(patch.color)
+    for center in centers:
+        alike = mask & (np.abs(patch.tints - center) < SAME_TINT) & (seeds == 0)
+        for shade in _shades(light, alike, inner, patch.min_pixels):
+            # Colours blend along a border, into lines too thin to outlast this.
+            solid = cv2.dilate(cv2.erode(shade.view(np.uint8), _PAIR), _PAIR, anchor=(0, 0))
+            region = islands(solid.view(bool), patch.min_pixels // 2)[0] > 0
+            if region.sum() >= patch.min_pixels:
+                paints.append(Paint(center, *_range(light[region])))
+                seeds[region] = len(paints)
+    explained = cv2.dilate((seeds > 0).view(np.uint8), SQUARE)[inner].sum()
+    if not paints or explained < MIN_PLAIN_SHARE * inner.sum():
+        return []
+    if len(paints) == 1:
+        return [(mask, paints[0])]
+    labels = patch.spread(seeds, mask, 4, patch.tints + light)
+    return [(labels == number, paint) for number, paint in enumerate(paints, 1)]
+
+
+def _main_tints(tints: Array) -> list[complex]:
+    """The tints that make up the sample, or none if a common one is not uniform."""
+    centers: list[complex] = []
+    count = len(tints)
+    while len(tints) > count / 200 and len(centers) < MAX_TINTS:
+        centers.append(commonest_tint(tints))
+        away = np.abs(tints - centers[-1])
+        near = away[away < SAME_TINT]
+        if len(near) > 0.15 * count and np.mean(near > MAX_TINT_SPREAD) > 0.5:
+            return []
+        tints = tints[away >= SAME_TINT]
+    return centers
+
+
+def _shades(light: Array, mask: Array, inner: Array, min_pixels: int) -> list[Array]:
+    """Parts white from gray from black, and orange from brown, where no gradient links them."""
+    values = light[mask & inner]
+    if len(values) < min_pixels:
+        return [mask]
+    darkest, lightest = _range(values)
+    middle = (darkest + lightest) / 2
+    if lightest - darkest < MAX_SHADING or np.mean(np.abs(values - middle) < 0.04) > 0.02:
+        return [mask]
+    halves = mask & (light < middle), mask & (light >= middle)
+    return [shade for half in halves for shade in _shades(light, half, inner, min_pixels)]
+
+
+def _range(values: Array) -> tuple[float, float]:
+    ordered = np.sort(thin(values, 500))
+    trim = len(ordered) // 40
+    return float(ordered[trim]), float(ordered[-1 - trim])

@@ -32,10 +32,10 @@ class Patch:
         """Grows labels over `within`: a pixel joins its likest neighbour on the same surface."""
         width = seeds.shape[1] + 2
         labels, depth_m, likeness = (
-            np.pad(image, 1).ravel() for image in (seeds, self.depth_m, likeness)
+            pad(image, 1).ravel() for image in (seeds, self.depth_m, likeness)
         )
         around = np.array([-1, 1, -width, width, -width - 1, -width + 1, width - 1, width + 1])
-        todo = np.flatnonzero(np.pad(within & (seeds == 0), 1))
+        todo = np.flatnonzero(pad(within & (seeds == 0), 1))
         for _ in range(steps):
             labelled = (labels > 0).view(np.uint8).reshape(-1, width)
             front = todo[cv2.dilate(labelled, SQUARE).ravel()[todo] > 0]
@@ -49,6 +49,13 @@ class Patch:
             labels[front[grows]] = labels[(front + around[best])[grows]]
             todo = todo[labels[todo] == 0]
         return labels.reshape(-1, width)[1:-1, 1:-1]
+
+
+def pad(image: Array, border_px: int) -> Array:
+    """With a border of zeros. `np.pad` takes ten times as long on windows this small."""
+    padded = np.zeros(np.add(image.shape, 2 * border_px), image.dtype)
+    padded[border_px:-border_px, border_px:-border_px] = image
+    return padded
 
 
 def islands(mask: Array, min_pixels: int, connectivity: int = 4) -> tuple[Array, int]:

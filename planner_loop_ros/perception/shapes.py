@@ -7,6 +7,7 @@ import numpy as np
 
 from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.segment import thin
 
 TOP_LAYER_M = 0.004
 MIN_NAMED_WIDTH_M = 0.016
@@ -24,6 +25,8 @@ class Footprint:
     top: float
     lowest: float
     """The height of the lowest point seen, which need not be its base."""
+    round: bool = False
+    """Whether its body is round from above, as a mug's is."""
 
     @property
     def axes(self) -> Array:
@@ -50,13 +53,6 @@ def corners_of(seen: SeenObject) -> Array:
     return (signs * seen.size[:2] / 2) @ axes_of(seen.yaw) + seen.center[:2]
 
 
-def thin(points: Array, count: int) -> Array:
-    """At most `count`, spread evenly through the list."""
-    if len(points) <= count:
-        return points
-    return points[np.linspace(0, len(points) - 1, count).astype(np.intp)]
-
-
 def fit_circle(xy: Array) -> tuple[Array, float]:
     """Taubin's fit, which unlike plain least squares does not shrink a noisy arc."""
     mean = xy.mean(axis=0, dtype=np.float64)
@@ -70,39 +66,73 @@ def fit_circle(xy: Array) -> tuple[Array, float]:
 
 
 def fit_footprint(points: Array, pixel_m: float, noise_m: float) -> Footprint:
-    points = thin(points, 700)
     heights = np.sort(points[:, 2])
-    lowest, top = float(heights[len(heights) // 100]), float(heights[-1 - len(heights) // 50])
-    on_top = points[:, 2] > top - TOP_LAYER_M - noise_m / 2
-    top = float(np.percentile(points[on_top, 2], 60))
-    xy = np.ascontiguousarray(points[:, :2])
-    walls = xy[~on_top]
+    lowest = float(heights[len(heights) // 100])
+    layer_z = heights[-1 - len(heights) // 50] - TOP_LAYER_M - noise_m / 2
+    top = _quantile(heights[heights > layer_z], 0.6)
+    xy, on_top = np.ascontiguousarray(points[:, :2]), points[:, 2] > layer_z
     # Walls stand on the outline. Seen from straight above there are none, but all of the top is.
-    edge = thin(walls, 150) if len(walls) > 0.15 * len(xy) else _outline(xy)
+    has_walls = np.mean(on_top) < 0.85
+    edge = thin(xy[~on_top], 120) if has_walls else _outline(xy)
     box = _fit_box(xy, edge, top, lowest, noise_m)
     slack_m = 0.0008 + 0.3 * pixel_m + 0.3 * noise_m
-    box_error_m = np.percentile(np.abs(box.beyond(edge) + noise_m / 3), 80)
+    box_error_m = _quantile(np.abs(box.beyond(edge) + noise_m / 3), 0.8)
+    box = replace(box, length=box.length + pixel_m / 4, width=box.width + pixel_m / 4)
+    if box.width < MIN_NAMED_WIDTH_M and top - lowest < MIN_NAMED_WIDTH_M:
+        return replace(box, shape="object")
+
+    if circle := _circle_through(edge, min(box_error_m, 1.3 * slack_m), box):
+        center, radius = circle
+        from_axis = np.hypot(*(xy - center).T)
+        # A lid reaches the wall and the axis; a brim only the wall, and a neck only the axis.
+        lid = from_axis[on_top] / radius
+        if _quantile(from_axis, 0.99) < radius + 2 * slack_m:
+            solid = np.mean(lid < 0.7) > 0.15 or on_top.mean() < 0.08
+            solid &= np.mean(~on_top & (from_axis < radius - 0.005 - slack_m)) < 0.05
+            shape = "cylinder" if solid and lid.max() > 0.7 else "object"
+            return Footprint(shape, center, 2 * radius, 2 * radius, 0.0, top, lowest, round=True)
+    if box_error_m < 1.3 * slack_m + 0.01 * box.width:
+        return box
+    # A bottle is widest low down, and a mug or bowl shows its whole ring at the top.
+    low = points[:, 2] < lowest + 0.6 * (top - lowest)
+    for ring in (_outline(xy[on_top]), thin(xy[low], 120), xy[on_top]):
+        if circle := _circle_through(ring, 2 * slack_m, box):
+            center, radius = circle
+            if np.mean(np.hypot(*(xy - center).T) < radius + 3 * slack_m) > 0.75:
+                return _round_body(xy, center, radius, 3 * slack_m, box)
+    return replace(box, shape="object")
+
+
+def _circle_through(edge: Array, max_error_m: float, box: Footprint) -> tuple[Array, float] | None:
+    if len(edge) < 8:
+        return None
     center, radius = fit_circle(edge)
-    round_error_m = np.percentile(np.abs(np.hypot(*(edge - center).T) - radius), 80)
+    errors = np.abs(np.hypot(*(edge - center).T) - radius)
+    center, radius = fit_circle(edge[errors <= _quantile(errors, 0.85)])
+    error_m = _quantile(np.abs(np.hypot(*(edge - center).T) - radius), 0.8)
+    sized = max(MIN_NAMED_WIDTH_M, 0.5 * box.length) < 2 * radius < 1.3 * box.length
+    return (center, radius) if sized and error_m < max_error_m else None
+
+
+def _round_body(
+    xy: Array, center: Array, radius: float, slack_m: float, box: Footprint
+) -> Footprint:
+    """The box around a circle and the handle, if any, that sticks out of it."""
     from_axis = np.hypot(*(xy - center).T)
-    if (
-        round_error_m < min(box_error_m, slack_m + 0.02 * radius)
-        and MIN_NAMED_WIDTH_M < 2 * radius < 1.25 * box.length
-        and np.percentile(from_axis, 98) < radius + 1.5 * slack_m
-    ):
-        hollow = (walls - center) @ _unit(xy[on_top].mean(axis=0) - walls.mean(axis=0))
-        shape = "object" if len(walls) and np.mean(hollow > radius / 2) > 0.15 else "cylinder"
-        return Footprint(shape, center, 2 * radius, 2 * radius, 0.0, top, lowest)
-    slender = box.width < MIN_NAMED_WIDTH_M and top - lowest < MIN_NAMED_WIDTH_M
-    is_block = box_error_m < 1.5 * slack_m + 0.02 * box.width and not slender
-    grown = replace(box, length=box.length + pixel_m / 2, width=box.width + pixel_m / 2)
-    return replace(grown, shape="block" if is_block else "object")
+    handle = xy[from_axis > radius + slack_m] - center
+    yaw, reach_m = 0.0, 0.0
+    if len(handle) >= 5:
+        yaw = float(np.arctan2(*handle.mean(axis=0)[::-1]))
+        reach_m = _quantile(np.hypot(*handle.T), 0.9) - radius
+    center = center + axes_of(yaw)[0] * reach_m / 2
+    length = 2 * radius + reach_m
+    return Footprint("object", center, length, 2 * radius, yaw, box.top, box.lowest, True).tidy()
 
 
 def complete_under(lower: Footprint, upper: Footprint, camera_xy: Array) -> Footprint:
     """A block that shows one face only reaches at least as far back as what it carries."""
     axis = lower.axes[1] * np.sign(lower.axes[1] @ (lower.center - camera_xy))
-    if lower.shape == "cylinder" or lower.beyond(upper.center) < -0.3 * upper.width:
+    if lower.round or lower.beyond(upper.center) < -0.3 * upper.width:
         return lower
     reach_m = np.abs(upper.axes @ axis) @ (upper.length / 2, upper.width / 2)
     far_m = (upper.center - lower.center) @ axis + reach_m
@@ -137,5 +167,6 @@ def _outline(xy: Array) -> Array:
     return np.column_stack([np.interp(stops, walked, hull[:, axis]) for axis in (0, 1)])
 
 
-def _unit(vector: Array) -> Array:
-    return vector / (np.linalg.norm(vector) + 1e-12)
+def _quantile(values: Array, share: float) -> float:
+    """`np.quantile` takes ten times as long on so few values."""
+    return float(np.sort(values)[int(share * (len(values) - 1))])

@@ -9,8 +9,8 @@ from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.colors import color_name
 from planner_loop_ros.perception.pinhole import Array
-from planner_loop_ros.perception.segments import Segment
-from planner_loop_ros.perception.shapes import Footprint, complete_under, fit_footprint, thin
+from planner_loop_ros.perception.segment import Segment, thin
+from planner_loop_ros.perception.shapes import Footprint, complete_under, fit_footprint
 
 MAX_POINTS = 400
 CONTACT_M = 0.008
@@ -44,7 +44,7 @@ class Sighting:
 
 
 def measure(cloud: Cloud, segment: Segment) -> Sighting:
-    points = segment.firm_points()
+    points = segment.firm_points(700)
     rows, cols = thin(segment.rows, 500), thin(segment.cols, 500)
     pixel_m = float(cloud.depth_m[rows, cols].mean()) / cloud.focal_px
     footprint = fit_footprint(points, pixel_m, cloud.noise_m)
@@ -83,15 +83,15 @@ def settle(cloud: Cloud, sightings: list[Sighting]) -> None:
 
 
 def _carries(lower: Footprint, upper: Sighting) -> bool:
-    box = upper.footprint
-    if lower.top > min(box.lowest + CONTACT_M, box.top - 0.003):
+    box, height = upper.footprint, lower.top - lower.lowest
+    if lower.top > min(box.lowest + CONTACT_M / 2, box.top - 0.003):
         return False
     if lower.beyond(box.center) < 0:
         return True
     # Of a covered block only the near faces show, right under those of the block on top.
-    return box.lowest - lower.top < CONTACT_M and bool(
-        np.mean(lower.beyond(upper.points) < CONTACT_M) > 0.15 and lower.top - lower.lowest > 0.005
-    )
+    only_faces = lower.width < 0.7 * height or lower.beyond(box.center) < 0.2 * box.width
+    touching = box.lowest - lower.top < 1.5 * CONTACT_M
+    return bool(only_faces and touching and np.mean(lower.beyond(upper.points) < CONTACT_M) > 0.1)
 
 
 def _contains(vessel: Footprint, box: Footprint) -> bool:

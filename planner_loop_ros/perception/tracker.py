@@ -14,7 +14,7 @@ from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.colors import confusable
 from planner_loop_ros.perception.patch import MIN_PIXELS
 from planner_loop_ros.perception.pinhole import Array
-from planner_loop_ros.perception.segments import segment_image
+from planner_loop_ros.perception.segment import segment_image, unite
 from planner_loop_ros.perception.sightings import Sighting, footprint_of, measure, settle
 from planner_loop_ros.perception.track import Track
 
@@ -216,7 +216,7 @@ def _join_fragments(
             and np.mean(cKDTree(track.probes()).query(found.points)[0] < 0.008) > 0.7
         ]
         if len(pieces) > 1:
-            whole = sum((piece.segment for piece in pieces[1:]), pieces[0].segment)
+            whole = unite([piece.segment for piece in pieces])
             sightings = [found for found in sightings if found not in pieces]
             sightings.append(measure(cloud, whole))
     return sightings
