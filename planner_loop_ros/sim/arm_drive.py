@@ -41,6 +41,11 @@ class ArmDrive:
         self._elapsed_s = 0.0
         self._path = self._leads = np.empty((0, count))
 
+    @property
+    def desired(self) -> Array:
+        """Where the running goal wants the joints now."""
+        return self._path[min(round(self._elapsed_s / TICK_S), len(self._path) - 1)]
+
     def put(self, positions: tuple[float, ...]) -> None:
         self.positions[:], self.velocities[:] = positions, 0
         self.cancel()

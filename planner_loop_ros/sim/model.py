@@ -87,9 +87,8 @@ def _set_options(spec: mujoco.MjSpec) -> None:
     spec.stat.extent, spec.stat.center = 1.0, (0.4, 0, 0.15)
     visual = spec.visual
     visual.map.znear, visual.map.zfar = NEAR_M, FAR_M
-    visual.quality.shadowsize = visual.quality.offsamples = 0
+    visual.quality.shadowsize = 0
     visual.quality.numslices, visual.quality.numstacks, visual.quality.numquads = 28, 2, 1
-    visual.global_.azimuth, visual.global_.elevation = 150, -28
     # Mostly ambient light, so that side faces keep their colour.
     visual.headlight.ambient, visual.headlight.diffuse = (0.58,) * 3, (0.2,) * 3
     visual.headlight.specular = (0, 0, 0)

@@ -32,10 +32,12 @@ def _gl_context() -> Any:
 class Renderer:
     """Colour and depth from one pass. All renderers of a process belong to one thread."""
 
-    def __init__(self, model: mujoco.MjModel, size: tuple[int, int]) -> None:
+    def __init__(self, model: mujoco.MjModel, size: tuple[int, int], samples: int = 0) -> None:
+        """More `samples` smooth the edges, and so blur the depth there."""
         _gl_context().make_current()
         self._model, self._size = model, size
         model.vis.global_.offwidth, model.vis.global_.offheight = size
+        model.vis.quality.offsamples = samples
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
         self._scene, self._options = mujoco.MjvScene(model, model.ngeom + 16), mujoco.MjvOption()

@@ -7,9 +7,11 @@ import numpy as np
 
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.motion.trajectory import Trajectory
+from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.scenario import Scenario
 
+SCENARIOS = sorted((share_dir() / "config" / "scenarios").glob("*.yaml"))
 TRAY = {"at": [0.45, -0.32], "size": [0.26, 0.2], "rim": 0.02}
 BLOCK = {"name": "block", "color": "red", "at": [0.5, 0.1]}
 
@@ -40,6 +42,13 @@ def solve(cell, at, yaw, start):
         mujoco.mj_jacSite(model, data, jacobian[:3], jacobian[3:], site.id)
         data.qpos[:count] += np.clip(np.linalg.pinv(jacobian[:, :count]) @ error, -0.2, 0.2)
     raise AssertionError(f"{at} is out of reach")
+
+
+def fingertips(cell, positions):
+    data = mujoco.MjData(cell.model)
+    data.qpos[: len(positions)] = positions
+    mujoco.mj_kinematics(cell.model, data)
+    return data.site("fingertips").xpos.copy()
 
 
 def glide(start, end, seconds):
