@@ -21,6 +21,10 @@ class _StrictLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+# launch_ros writes lists into its parameter files with this tag.
+_StrictLoader.add_constructor("tag:yaml.org,2002:python/tuple", _StrictLoader.construct_sequence)
+
+
 def parse_yaml(text: bytes | str, source: str) -> Any:
     if len(text) > MAX_YAML_BYTES:
         raise BadInput(f"{source} is larger than the limit of {MAX_YAML_BYTES // 1024} KiB")

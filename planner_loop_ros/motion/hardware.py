@@ -46,6 +46,9 @@ class GripperSettings:
     finger_size_m: Vec2 = declare(
         (0.022, 0.014), "A fingertip's [breadth, thickness along its travel].", 0.001, 0.1
     )
+    narrows: bool = declare(
+        True, "Whether it can stop at a width with nothing between the fingers."
+    )
     timeout_s: float = declare(5.0, "How long the fingers may take to settle.", 0.1, 60)
 
     def __post_init__(self) -> None:

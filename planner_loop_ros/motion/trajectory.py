@@ -19,3 +19,22 @@ class Trajectory:
     @property
     def duration_s(self) -> float:
         return float(self.times_s[-1])
+
+    def slowed(self, factor: float) -> "Trajectory":
+        return Trajectory(self.times_s * factor, self.positions, self.velocities / factor)
+
+
+def arc_lengths(path: Array) -> Array:
+    """The joint-space distance along the path to each waypoint."""
+    return np.concatenate([[0.0], np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1))])
+
+
+def points_along(path: Array, distances: Array) -> Array:
+    lengths = arc_lengths(path)
+    return np.column_stack([np.interp(distances, lengths, joint) for joint in path.T])
+
+
+def densified(path: Array, step: float) -> Array:
+    """The same path, with waypoints at most `step` apart."""
+    length = arc_lengths(path)[-1]
+    return points_along(path, np.linspace(0, length, int(length / step) + 2))

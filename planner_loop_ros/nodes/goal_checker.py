@@ -1,0 +1,58 @@
+"""The goal checker node. It has its own subscriptions and perception, and imports no planner."""
+
+import sys
+from pathlib import Path
+
+from planner_loop_ros.core.errors import Fault, Stopped
+from planner_loop_ros.core.verdict import Question
+from planner_loop_ros.nodes import names
+from planner_loop_ros.nodes.base import CellNode, run_node
+from planner_loop_ros.nodes.camera_feed import CameraFeed
+from planner_loop_ros.nodes.joint_feed import JointFeed
+from planner_loop_ros.nodes.messages import finding_messages, read_goal
+from planner_loop_ros.perception.detector import load_detector
+from planner_loop_ros.perception.lookout import Capture, Inspector, Lookout
+from planner_loop_ros.srv import CheckGoal
+
+
+class GoalCheckerNode(CellNode):
+    def __init__(self, parameter_files: list[Path]) -> None:
+        super().__init__("goal_checker", parameter_files)
+        settings = self.settings
+        joints = JointFeed(self, settings, self.watched_clock)
+        self._feed = CameraFeed(self, settings, self.robot, joints)
+        detector = load_detector(settings.perception.checker_model)
+        self._inspector = Inspector(
+            settings, lambda: Lookout(self._capture, settings, settings.perception, detector)
+        )
+        self.create_service(CheckGoal, names.CHECK_GOAL, self._check)
+
+    def _check_stop(self) -> None:
+        if self.closing:
+            raise Stopped(self.closing)
+
+    def _capture(self, not_before_s: float) -> Capture:
+        return self._feed.capture(not_before_s, self._check_stop)
+
+    def _check(
+        self, request: CheckGoal.Request, response: CheckGoal.Response
+    ) -> CheckGoal.Response:
+        self.busy = True
+        try:
+            self.watched_clock.forget_jumps()
+            question = Question(request.task_id, read_goal(request.goal), request.subtask)
+            verdict = self._inspector.check(question, request.not_before_s, request.disturbed)
+            response.findings = finding_messages(verdict)
+        except (Fault, Stopped, ValueError) as error:
+            response.fault = str(error)
+        finally:
+            self.busy = False
+        return response
+
+
+def main() -> None:
+    sys.exit(run_node(GoalCheckerNode))
+
+
+if __name__ == "__main__":
+    main()

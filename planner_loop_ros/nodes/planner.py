@@ -1,0 +1,190 @@
+"""The planner node: serves `run_task`, and runs the loop on the graph."""
+
+import sys
+import traceback
+import uuid
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_srvs.srv import Trigger
+
+from planner_loop_ros.action import RunTask
+from planner_loop_ros.core.errors import BadInput, Fault, Stopped
+from planner_loop_ros.core.goal import Goal
+from planner_loop_ros.core.loop import Loop
+from planner_loop_ros.core.memory import Memory, words
+from planner_loop_ros.core.outcome import Ending, Outcome
+from planner_loop_ros.core.ports import Ports, Progress
+from planner_loop_ros.core.stop import Stop
+from planner_loop_ros.core.world import Look
+from planner_loop_ros.journal.directory import latest_journal
+from planner_loop_ros.journal.reader import read_run
+from planner_loop_ros.journal.writer import Journal
+from planner_loop_ros.msg import TaskStatus
+from planner_loop_ros.nodes import names
+from planner_loop_ros.nodes.actions import in_thread
+from planner_loop_ros.nodes.base import BEAT_S, CellNode, run_node
+from planner_loop_ros.nodes.camera_feed import CameraFeed
+from planner_loop_ros.nodes.joint_feed import JointFeed
+from planner_loop_ros.nodes.peers import CheckerPeer, SkillsPeer
+from planner_loop_ros.nodes.task_ports import TaskPorts
+from planner_loop_ros.perception.detector import load_detector
+from planner_loop_ros.perception.lookout import Lookout
+from planner_loop_ros.planning.goal_file import parse_goal
+from planner_loop_ros.planning.grammar import parse_task
+from planner_loop_ros.plugins import make_planner, skill_plugins
+from planner_loop_ros.skills.runner import latched
+
+
+class PlannerNode(CellNode):
+    def __init__(self, parameter_files: list[Path]) -> None:
+        super().__init__("planner", parameter_files)
+        settings = self.settings
+        self._journals = names.cell_journals(self, settings.journal)
+        joints = JointFeed(self, settings, self.watched_clock)
+        self._feed = CameraFeed(self, settings, self.robot, joints)
+        self._skills, self._checker = SkillsPeer(self, joints), CheckerPeer(self)
+        self._planner, self._plugins = make_planner(settings), skill_plugins(settings)
+        self._detector = load_detector(settings.perception.detector_model)
+        self._stop, self._running = Stop(), None
+        latched_qos = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._status = self.create_publisher(TaskStatus, names.STATUS, latched_qos)
+        self._status.publish(TaskStatus(kind="idle"))
+        self.create_service(Trigger, names.STOP, self._on_stop)
+        self.every(BEAT_S, self.watched_clock.now_s)
+        self._server = ActionServer(
+            self,
+            RunTask,
+            names.RUN_TASK,
+            self._execute,
+            cancel_callback=self._on_cancel,
+            feedback_pub_qos_profile=QoSProfile(depth=100),
+            result_timeout=names.KEEP_RESULTS_S,
+        )
+        caps = ", ".join(f"{name} {value:g}" for name, value in asdict(settings.budget).items())
+        self.get_logger().info(f"budgets: {caps}; speed {settings.arm.speed:.0%} of the limits")
+
+    def _request_stop(self, why: str) -> None:
+        self._stop.request(why)
+        self._skills.halt()
+
+    def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._request_stop("an operator stopped the task")
+        response.success = True
+        response.message = "stopping the task" if self.busy else "no task was running"
+        return response
+
+    def _on_cancel(self, handle: ServerGoalHandle) -> CancelResponse:
+        if handle is self._running:
+            self._request_stop("the task was canceled")
+        return CancelResponse.ACCEPT
+
+    def begin_closing(self, why: str) -> None:
+        super().begin_closing(why)
+        if self.busy:
+            self._request_stop(why)
+
+    async def _execute(self, handle: ServerGoalHandle) -> RunTask.Result:
+        if self.busy or self.closing:
+            result = _result(Ending(Outcome.REJECTED, self.closing or "another task is running"))
+        else:
+            self.busy, self._running, self._stop = True, handle, Stop()
+            if handle.is_cancel_requested:
+                self._stop.request("the task was canceled")
+            result = await in_thread(self, partial(self._run_guarded, handle))
+            self.busy, self._running = False, None
+        if result.outcome in (Outcome.DONE, Outcome.DRY_RUN):
+            handle.succeed()
+        elif handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
+        return result
+
+    def _run_guarded(self, handle: ServerGoalHandle) -> RunTask.Result:
+        try:
+            return self._run(handle.request, partial(self._report, handle))
+        except BadInput as error:
+            ending = Ending(Outcome.REJECTED, str(error))
+        except Stopped as error:
+            ending = Ending(Outcome.CANCELED, str(error))
+        except Fault as error:
+            ending = Ending(Outcome.FAULT, str(error))
+        except Exception as error:
+            self._skills.halt()
+            self.get_logger().error(traceback.format_exc())
+            ending = Ending(Outcome.FAULT, f"the planner node failed: {error!r}")
+        self._report(handle, Progress("ending", f"{ending.outcome}: {ending.reason}", 0, 0, 0, 0))
+        return _result(ending)
+
+    def _report(self, handle: ServerGoalHandle, progress: Progress) -> None:
+        status = TaskStatus(**vars(progress) | {"seconds_left": float(progress.seconds_left)})
+        self._status.publish(status)
+        handle.publish_feedback(RunTask.Feedback(status=status))
+        self.get_logger().info(f"{progress.kind}: {progress.text}")
+
+    def _run(self, request: RunTask.Goal, report: Callable[[Progress], None]) -> RunTask.Result:
+        settings, stop = self.settings, self._stop
+        if sum(map(bool, (request.task, request.goal_yaml, request.resume))) != 1:
+            raise BadInput("give exactly one of task, goal_yaml and resume")
+        if request.resume and request.dry_run:
+            raise BadInput("a resume cannot be a dry run")
+        self._skills.await_ready(stop)
+        self._checker.await_ready(stop)
+        journal, memory, last_look = self._resume() if request.resume else self._begin(request)
+        self.watched_clock.forget_jumps()
+        eyes = Lookout(
+            partial(self._feed.capture, check_stop=stop.check),
+            *(settings, settings.perception, self._detector, 1 / settings.camera.max_rate_hz),
+        )
+        graph = TaskPorts(self._skills, self._checker, eyes, stop)
+
+        def understand(text: str) -> Goal:
+            return (parse_goal if request.goal_yaml else parse_task)(text, settings)
+
+        with journal:
+            ports = Ports(
+                understand, eyes, graph, graph, self._planner, journal, stop, report, self._plugins
+            )
+            loop = Loop(ports, settings, settings.budget, settings.recovery, memory)
+            graph.save = loop.save
+            return _result(loop.run(last_look, request.dry_run), journal.path)
+
+    def _begin(self, request: RunTask.Goal) -> tuple[Journal, Memory, None]:
+        if self._skills.latch and not request.dry_run:
+            raise BadInput(latched(self._skills.latch))
+        memory = Memory(uuid.uuid4().hex[:12], request.task or request.goal_yaml)
+        return Journal.create(self._journals, memory, self.get_logger().warning), memory, None
+
+    def _resume(self) -> tuple[Journal, Memory, Look | None]:
+        if why := self._skills.clear_latch(self._stop):
+            raise BadInput(f"cannot resume: {why}")
+        run = read_run(latest_journal(self._journals))
+        if not run.resumable:
+            raise BadInput(f"the last run has ended ({run.ending.outcome}); new tasks may start")
+        return Journal.reopen(run.path), run.memory, run.last_look
+
+
+def _result(ending: Ending, journal: Path | None = None) -> RunTask.Result:
+    return RunTask.Result(
+        outcome=str(ending.outcome),
+        reason=ending.reason,
+        skill_calls=ending.skill_calls,
+        seconds=float(ending.seconds),
+        goal=str(ending.goal or ""),
+        steps=[words(step) for step in ending.steps],
+        journal=str(journal or ""),
+    )
+
+
+def main() -> None:
+    sys.exit(run_node(PlannerNode))
+
+
+if __name__ == "__main__":
+    main()

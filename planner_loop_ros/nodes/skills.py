@@ -1,0 +1,192 @@
+"""The skills node: pick, place and look, one goal at a time."""
+
+import importlib
+import sys
+import time
+import traceback
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from planner_loop_ros.core.calls import Reason, Result, Step
+from planner_loop_ros.core.errors import BadInput, Fault, Stopped
+from planner_loop_ros.motion.backends import start_backend
+from planner_loop_ros.nodes import names
+from planner_loop_ros.nodes.actions import in_thread
+from planner_loop_ros.nodes.base import BEAT_S, CellNode, run_node
+from planner_loop_ros.nodes.controllers import RosDrivers
+from planner_loop_ros.nodes.messages import read_call, result_message
+from planner_loop_ros.nodes.pulled import sensor_qos
+from planner_loop_ros.plugins import skill_plugins
+from planner_loop_ros.skills.runner import SkillRunner
+from planner_loop_ros.skills.store import SkillStore
+
+
+class SkillsNode(CellNode):
+    def __init__(self, parameter_files: list[Path]) -> None:
+        super().__init__("skills", parameter_files)
+        settings = self.settings
+        self._backend = start_backend(settings, settings.motion)
+        self._drivers = RosDrivers(self, settings, self.watched_clock)
+        self._store = SkillStore(names.cell_directory(self, settings.journal) / "skills.state")
+        plugins = {name: plugin.perform for name, plugin in skill_plugins(settings).items()}
+        self._runner = SkillRunner(
+            settings, self.robot, self._backend, self._drivers, self._store, plugins
+        )
+        self._backend.await_ready()
+        self._backend.check_stop = self._check_stop
+        self._stop_why = self._supervised_id = self._unsafe = ""
+        self._wanted_id, self._wanted_s = "", 0.0
+        self._watch_safety_topic()
+        self.create_subscription(String, names.WANTED_CALL, self._on_wanted, sensor_qos(1))
+        self.create_service(Trigger, names.CLEAR_LATCH, self._clear_latch)
+        self._latch_publisher = self.create_publisher(String, names.LATCH, sensor_qos(1))
+        self.every(BEAT_S, self._beat)
+        self._servers = [
+            ActionServer(
+                self,
+                kind,
+                skill,
+                partial(self._execute, skill, kind),
+                goal_callback=self._admit,
+                cancel_callback=self._on_cancel,
+                result_timeout=names.KEEP_RESULTS_S,
+            )
+            for skill, kind in names.SKILL_ACTIONS.items()
+        ]
+
+    def _watch_safety_topic(self) -> None:
+        safety = self.settings.safety
+        if not safety.topic:
+            return
+        try:
+            package, *_, name = safety.type.split("/")
+            kind = getattr(importlib.import_module(f"{package}.msg"), name)
+            int(getattr(kind(), safety.field))
+        except (ImportError, AttributeError, TypeError, ValueError) as error:
+            raise BadInput(f"safety.type and safety.field name no number: {error}") from None
+        self._unsafe = f"{safety.topic} has not said that the robot may move"
+        # Drivers either repeat the state or latch it, and no one profile hears both.
+        for qos in (
+            sensor_qos(1),
+            QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
+        ):
+            self.create_subscription(kind, safety.topic, self._on_safety, qos)
+
+    def _on_safety(self, message: Any) -> None:
+        safety = self.settings.safety
+        value = int(getattr(message, safety.field))
+        self._unsafe = "" if value in safety.normal else f"{safety.topic} reports a stop ({value})"
+        if self._unsafe and not self._store.latch:
+            self._save_latch(self._unsafe)
+            self._drivers.halt()
+
+    def _save_latch(self, why: str) -> None:
+        try:
+            self._store.save_latch(why)
+        except Fault as fault:
+            self.get_logger().error(str(fault))
+
+    def _clear_latch(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.message = self._unsafe or ("a skill is still running" if self.busy else "")
+        response.success = not response.message
+        if response.success:
+            self._save_latch("")
+        return response
+
+    def _on_wanted(self, message: String) -> None:
+        self._wanted_id, self._wanted_s = message.data, time.monotonic()
+
+    def _beat(self) -> None:
+        self._latch_publisher.publish(String(data=self._store.latch))
+        self.watched_clock.now_s()
+        silent_s = time.monotonic() - self._wanted_s
+        if self._supervised_id and silent_s > self.settings.watchdog.node_timeout_s:
+            self._stop("the planner node has gone silent")
+        elif self._supervised_id not in ("", self._wanted_id):
+            self._stop("the planner node no longer wants this call")
+
+    def _stop(self, why: str) -> None:
+        self._stop_why = self._stop_why or why
+        self._drivers.halt()
+
+    def _check_stop(self) -> None:
+        if why := self._stop_why or self.closing:
+            raise Stopped(why)
+        if self._unsafe:
+            raise Fault(self._unsafe)
+
+    def begin_closing(self, why: str) -> None:
+        super().begin_closing(why)
+        self._stop(why)
+
+    def destroy_node(self) -> None:
+        self._backend.close()
+        super().destroy_node()
+
+    def _admit(self, _: Any) -> GoalResponse:
+        if self.busy or self.closing:
+            return GoalResponse.REJECT
+        self.busy, self._stop_why = True, ""
+        return GoalResponse.ACCEPT
+
+    def _on_cancel(self, _: ServerGoalHandle) -> CancelResponse:
+        self._stop("the call was canceled")
+        return CancelResponse.ACCEPT
+
+    async def _execute(self, skill: str, kind: Any, handle: ServerGoalHandle) -> Any:
+        result = await in_thread(self, partial(self._run, skill, handle.request))
+        if result.reason == Reason.OK:
+            handle.succeed()
+        elif handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
+        self.busy, self._supervised_id = False, ""
+        return kind.Result(result=result_message(result))
+
+    def _run(self, skill: str, request: Any) -> Result:
+        words = (getattr(request, field, "") for field in ("object", "target"))
+        step = Step(getattr(request, "skill", skill), *words)
+        try:
+            call, look = read_call(request.call, step, self.settings.arm.base_frame)
+            if stored := self._store.result(call.id):
+                return stored
+            self.watched_clock.forget_jumps()
+            self._drivers.await_servers(self._check_stop)
+            if request.call.supervised:
+                self._await_supervisor(call.id)
+            return self._runner.run(call, look, self._check_stop)
+        except BadInput as error:
+            return Result(Reason.REFUSED, str(error))
+        except Stopped as stop:
+            return Result(Reason.CANCELED, str(stop))
+        except Fault as fault:
+            return Result(Reason.FAULT, str(fault))
+        except Exception as error:
+            self.get_logger().error(traceback.format_exc())
+            return Result(Reason.FAULT, f"the skills node failed in {step.skill}: {error!r}")
+
+    def _await_supervisor(self, call_id: str) -> None:
+        """A goal that was held up on its way must not run after its sender has given up on it."""
+        deadline_s = time.monotonic() + self.settings.watchdog.node_timeout_s
+        while self._wanted_id != call_id:
+            self._check_stop()
+            if time.monotonic() > deadline_s:
+                raise Fault(f"{names.WANTED_CALL} does not name this call")
+            time.sleep(0.001)
+        self._supervised_id = call_id
+
+
+def main() -> None:
+    sys.exit(run_node(SkillsNode))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,175 @@
+"""Sending a motion, watching it, stopping it, and confirming that the arm stands still."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from planner_loop_ros.core.calls import Reason
+from planner_loop_ros.core.declared import declare
+from planner_loop_ros.core.errors import Fault, Stopped
+from planner_loop_ros.motion.robot import Robot
+from planner_loop_ros.motion.trajectory import Trajectory
+from planner_loop_ros.skills.drivers import Command, Drivers, JointReading, JointSensor, Status
+
+_STILL_RAD, _STILL_WINDOW_S = 0.001, 0.03
+_FINGERS_STILL_M, _FINGERS_WINDOW_S = 0.0004, 0.08
+_WIDTH_TOLERANCE_M = 0.003
+
+
+@dataclass(frozen=True)
+class ExecutionSettings:
+    timeout_s: float = declare(
+        3.0, "How long a controller may take to answer, or make no progress.", 0.1, 120
+    )
+    path_tolerance: float = declare(0.2, "How far (rad) a joint may stray from the path.", 0.01, 2)
+    goal_tolerance: float = declare(0.02, "How far (rad) from its goal a joint may end.", 0.001, 1)
+    watch_gripper: bool = declare(True, "Abort a carry as soon as the fingers close on nothing.")
+
+
+class SkillFailed(Exception):
+    def __init__(self, reason: Reason, message: str, blocker: str = "") -> None:
+        super().__init__(message)
+        self.reason, self.blocker = reason, blocker
+
+
+class ProtectiveStop(Fault):
+    """The robot stopped itself, and stays stopped until an operator resumes."""
+
+
+def await_rest(sensor: JointSensor, timeout_s: float, controller: str) -> JointReading:
+    """The first reading that shows the arm standing still."""
+    deadline_s = sensor.steady_s() + timeout_s
+    anchor = sensor.read()
+    while sensor.steady_s() < deadline_s:
+        sensor.pause()
+        reading = sensor.read()
+        if np.abs(reading.joints - anchor.joints).max() > _STILL_RAD:
+            anchor = reading
+        elif reading.stamp_s - anchor.stamp_s >= _STILL_WINDOW_S:
+            return reading
+    raise ProtectiveStop(f"the controller at {controller} has not brought the arm to rest")
+
+
+class Execution:
+    """The only way to the controllers. `check_stop` raises when the motion must end."""
+
+    def __init__(
+        self,
+        robot: Robot,
+        drivers: Drivers,
+        settings: ExecutionSettings,
+        check_stop: Callable[[], None],
+    ) -> None:
+        self._robot, self._drivers, self._settings = robot, drivers, settings
+        self._check_stop = check_stop
+        self._controller = f"the controller at {robot.arm.controller_action}"
+        self._fingers: tuple[Command, float, float] | None = None
+        self.started_s = 0.0
+        """ROS time of the first command; 0 until there is one."""
+
+    def read(self) -> JointReading:
+        return self._drivers.read()
+
+    def _before_command(self) -> None:
+        self._check_stop()
+        self.started_s = self.started_s or self._drivers.now_s()
+
+    def follow(
+        self, trajectory: Trajectory, carrying: bool = False, open_at_s: float | None = None
+    ) -> None:
+        """Return with the arm at rest. The gripper opens fully once past time `open_at_s`."""
+        if objection := self._robot.objection(trajectory, self.read().joints):
+            raise SkillFailed(Reason.REFUSED, f"the trajectory was not sent: {objection}")
+        self._before_command()
+        command = self._drivers.follow(trajectory)
+        try:
+            self._watch(command, trajectory, carrying, open_at_s)
+        except BaseException as error:
+            command.cancel()
+            try:
+                self._await_rest()
+            except Fault as unconfirmed:
+                kind = type(error) if isinstance(error, Fault) else Fault
+                raise kind(f"{error}; the stop is not confirmed: {unconfirmed}") from error
+            raise
+        miss = np.abs(self._await_rest().joints - trajectory.positions[-1]).max()
+        if miss > self._settings.goal_tolerance:
+            raise Fault(f"{self._controller} reported success {miss:.3f} rad from the goal")
+
+    def _watch(
+        self, command: Command, trajectory: Trajectory, carrying: bool, open_at_s: float | None
+    ) -> None:
+        drivers, settings, gripper = self._drivers, self._settings, self._robot.gripper
+        anchor, progressed_s = trajectory.positions[0], drivers.steady_s()
+        spacing = np.abs(np.diff(trajectory.positions, axis=0)).max()
+        while (status := command.status) != Status.SUCCEEDED:
+            if status == Status.ABORTED:
+                raise ProtectiveStop(f"{self._controller} aborted the motion: {command.detail}")
+            self._check_stop()
+            if status == Status.CANCELED:
+                raise Stopped(f"the goal of {self._controller} was canceled")
+            if status == Status.REJECTED:
+                raise Fault(f"{self._controller} rejected the trajectory")
+            reading = self.read()
+            if carrying and settings.watch_gripper and not gripper.holds(reading.gripper_width_m):
+                raise SkillFailed(Reason.DROPPED, "it fell out of the gripper")
+            distances = np.abs(trajectory.positions - reading.joints).max(axis=1)
+            if distances.min() > settings.path_tolerance + spacing:
+                raise ProtectiveStop(f"the arm left the path given to {self._controller}")
+            if open_at_s is not None and trajectory.times_s[distances.argmin()] >= open_at_s:
+                self.start_fingers(gripper.max_width_m)
+                open_at_s = None
+            # Progress, not nominal duration: a speed slider may stretch the motion at will.
+            if np.abs(reading.joints - anchor).max() > _STILL_RAD:
+                anchor, progressed_s = reading.joints, drivers.steady_s()
+            elif drivers.steady_s() - progressed_s > settings.timeout_s:
+                symptom = "does not answer" if status == Status.PENDING else "makes no progress"
+                raise Fault(f"{self._controller} {symptom} after {settings.timeout_s:g} s")
+            drivers.pause()
+
+    def _await_rest(self) -> JointReading:
+        return await_rest(
+            self._drivers, self._settings.timeout_s, self._robot.arm.controller_action
+        )
+
+    def start_fingers(self, width_m: float) -> None:
+        """Send the gripper on its way; `await_fingers` tells where it ended."""
+        before = self.await_fingers()
+        self._before_command()
+        self._fingers = (self._drivers.grip(width_m), width_m, before)
+
+    def await_fingers(self) -> float:
+        """The width once the fingers rest. Drivers disagree on what their results mean."""
+        anchor = self.read()
+        if self._fingers is None:
+            return anchor.gripper_width_m
+        (command, target, before), self._fingers = self._fingers, None
+        drivers, gripper = self._drivers, self._robot.gripper
+        deadline_s = drivers.steady_s() + gripper.timeout_s
+        while drivers.steady_s() < deadline_s and command.status != Status.REJECTED:
+            self._check_stop()
+            reading = self.read()
+            width = reading.gripper_width_m
+            there = abs(width - target) <= _WIDTH_TOLERANCE_M
+            if there and target > 0:
+                return width
+            if abs(width - anchor.gripper_width_m) > _FINGERS_STILL_M:
+                anchor = reading
+            resting = reading.gripper_stamp_s - anchor.gripper_stamp_s >= _FINGERS_WINDOW_S
+            closed_on_something = target == 0 and before - width > _WIDTH_TOLERANCE_M
+            if resting and (there or closed_on_something):
+                return width
+            drivers.pause()
+        symptoms = {Status.PENDING: "does not answer", Status.REJECTED: "rejected its goal"}
+        symptom = symptoms.get(
+            command.status,
+            f"is {anchor.gripper_width_m * 1000:.0f} mm open when sent to {target * 1000:.0f} mm",
+        )
+        # A goal that it wakes up to later would be an unasked motion.
+        command.cancel()
+        raise Fault(f"the gripper at {gripper.action} {symptom}")
+
+    def move_fingers(self, width_m: float) -> float:
+        self.start_fingers(width_m)
+        return self.await_fingers()

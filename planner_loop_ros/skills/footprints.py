@@ -1,0 +1,94 @@
+"""Clearances in the plane of the table, for many candidate poses at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from planner_loop_ros.motion.planner import Solid
+from planner_loop_ros.motion.robot import Robot
+from planner_loop_ros.motion.trajectory import Array
+
+_FAR_M = 1.0
+
+
+@dataclass(frozen=True)
+class Part:
+    """A rectangle that comes down with the tool. x is across the fingers' travel, y along it."""
+
+    x: float
+    y: float
+    half_x: float
+    half_y: float
+    drop_m: float
+    """How far below the tool's origin it reaches."""
+    yaw: float = 0.0
+
+
+class Hand:
+    """The gripper as seen from above, measured from the robot's collision shapes."""
+
+    def __init__(self, robot: Robot) -> None:
+        gripper = self._gripper = robot.gripper
+        points = robot.kinematics.hand_points(0.0)
+        self.tip_m = float(points[:, 2].max())
+        self.palm_m = self.tip_m - gripper.finger_length_m
+        palm = np.abs(points[(points[:, 2] > self.palm_m - 0.06), :2]).max(axis=0)
+        self._palm = Part(0, 0, float(palm[0]), float(palm[1]), self.palm_m)
+
+    def fingers(self, opening_m: float) -> list[Part]:
+        breadth, thickness = self._gripper.finger_size_m
+        reach = (opening_m + thickness) / 2
+        return [Part(0, side * reach, breadth / 2, thickness / 2, self.tip_m) for side in (-1, 1)]
+
+    def parts(self, opening_m: float) -> list[Part]:
+        return [*self.fingers(opening_m), self._palm]
+
+
+def turned(x: Array | float, y: Array | float, yaw: Array | float) -> Array:
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    return np.array([cos * x - sin * y, sin * x + cos * y])
+
+
+def clearances(poses: Array, parts: Sequence[Part], solids: Sequence[Solid]) -> Array:
+    """For each pose (x, y, z, yaw) and solid, the gap to the nearest part; negative is overlap."""
+    gaps = np.full((len(poses), len(solids)), _FAR_M)
+    if not solids:
+        return gaps
+    x, y, half_x, half_y, yaw, top, is_round = np.array(
+        [(*s.center[:2], s.size[0] / 2, s.size[1] / 2, s.yaw, s.top, s.round) for s in solids]
+    ).T
+    for part in parts:
+        at = poses[:, :2].T + turned(part.x, part.y, poses[:, 3])
+        part_yaw = poses[:, 3:] + part.yaw
+        dx, dy = x - at[0][:, None], y - at[1][:, None]
+        mine, theirs = np.abs(turned(dx, dy, -part_yaw)), np.abs(turned(dx, dy, -yaw))
+        cos, sin = np.abs(np.cos(part_yaw - yaw)), np.abs(np.sin(part_yaw - yaw))
+        out_x, out_y = mine[0] - part.half_x, mine[1] - part.half_y
+        # The widest gap along any of the two rectangles' four axes.
+        to_box = np.maximum.reduce(
+            [
+                out_x - half_x * cos - half_y * sin,
+                out_y - half_x * sin - half_y * cos,
+                theirs[0] - half_x - part.half_x * cos - part.half_y * sin,
+                theirs[1] - half_y - part.half_x * sin - part.half_y * cos,
+            ]
+        )
+        to_circle = np.hypot(np.maximum(out_x, 0), np.maximum(out_y, 0)) - half_x
+        reaches = poses[:, 2:3] - part.drop_m < top + 0.003
+        gaps = np.minimum(gaps, np.where(reaches, np.where(is_round, to_circle, to_box), _FAR_M))
+    return gaps
+
+
+def under(part: Part, pose: Array, points: Array, margin_m: float) -> Array:
+    """The points within the part's outline when the tool is at `pose`."""
+    at = pose[:2] + turned(part.x, part.y, pose[3])
+    x, y = np.abs(turned(points[:, 0] - at[0], points[:, 1] - at[1], -pose[3] - part.yaw))
+    return points[(x < part.half_x + margin_m) & (y < part.half_y + margin_m)]
+
+
+def tool_pose(pose: Array) -> Array:
+    """The tool pointing down at (x, y, z), with its x axis at `yaw`."""
+    x, y, z, yaw = pose
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    return np.array([[cos, sin, 0, x], [sin, -cos, 0, y], [0, 0, -1, z], [0, 0, 0, 1]])

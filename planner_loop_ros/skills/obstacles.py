@@ -1,0 +1,58 @@
+"""The planning scene, rebuilt from each look."""
+
+from dataclasses import replace
+
+from planner_loop_ros.core.layout import RIM_THICKNESS_M, Layout
+from planner_loop_ros.core.world import Look, SeenObject
+from planner_loop_ros.motion.planner import Solid
+
+_TABLE_GAP_M, _TABLE_THICKNESS_M = 0.003, 0.05
+_INTRUDER_MARGIN_M = 0.1
+
+
+def table(layout: Layout) -> Solid:
+    desk = layout.desk
+    # A table above the base cannot reach under the robot; one at or below it may as well.
+    size = desk.size if desk.z > 0.01 else (4.0, 4.0)
+    z = desk.z - _TABLE_GAP_M - _TABLE_THICKNESS_M / 2
+    return Solid("the table", (*desk.at, z), (*size, _TABLE_THICKNESS_M))
+
+
+def fixed_obstacles(layout: Layout) -> list[Solid]:
+    return [Solid(f"obstacle {name}", box.at, box.size) for name, box in layout.obstacles.items()]
+
+
+def rims(layout: Layout) -> list[Solid]:
+    solids = []
+    for name, place in layout.places.items():
+        (x, y), (length, width), thick = place.at, place.size, RIM_THICKNESS_M
+        z = layout.desk.z + place.rim / 2
+        for side in (-1, 1) if place.rim else ():
+            end = (x + side * (length + thick) / 2, y, z), (thick, width + 2 * thick, place.rim)
+            flank = (x, y + side * (width + thick) / 2, z), (length, thick, place.rim)
+            solids += [Solid(f"{name} end {side}", *end), Solid(f"{name} flank {side}", *flank)]
+    return solids
+
+
+def solid_of(seen: SeenObject) -> Solid:
+    size = tuple(max(extent, 0.002) for extent in seen.size)
+    return Solid(
+        seen.id, seen.center, (size[0], size[1], size[2]), seen.yaw, seen.shape == "cylinder"
+    )
+
+
+def padded(solid: Solid, margin_m: float) -> Solid:
+    x, y, z = solid.size
+    return replace(solid, size=(x + 2 * margin_m, y + 2 * margin_m, z + 2 * margin_m))
+
+
+def loose_obstacles(look: Look, held_id: str = "") -> list[Solid]:
+    """What is seen, what may still stand where it cannot be seen, and room around intruders."""
+    hidden = [each.last_seen for each in look.missing if each.hidden]
+    return [
+        *(solid_of(seen) for seen in (*look.objects, *hidden) if seen.id != held_id),
+        *(
+            replace(padded(solid_of(seen), _INTRUDER_MARGIN_M), name=f"intruder {number}")
+            for number, seen in enumerate(look.intruders)
+        ),
+    ]

@@ -1,0 +1,69 @@
+"""Pick: travel, descend, close, lift."""
+
+from planner_loop_ros.core.calls import Reason
+from planner_loop_ros.skills.context import SkillContext, Visit
+from planner_loop_ros.skills.execution import SkillFailed
+from planner_loop_ros.skills.grasps import Grasp, rank_grasps
+from planner_loop_ros.skills.grip import Grip
+
+_MOST_GRASPS_PLANNED = 8
+
+
+def pick(context: SkillContext) -> str:
+    name, execution, gripper = context.call.step.object, context.execution, context.robot.gripper
+    seen = context.target(name)
+    if context.look.gripper_holds:
+        raise SkillFailed(Reason.ALREADY_HOLDING, "the gripper already holds something")
+    for zone_name, zone in context.layout.no_pick.items():
+        if zone.contains(*seen.center[:2]):
+            raise SkillFailed(Reason.REFUSED, f"{name} is in the no-pick zone '{zone_name}'")
+    grasp, visit = _plan(context)
+
+    context.store.save_grip(None)
+    width = execution.read().gripper_width_m
+    if width < grasp.opening_m - 0.002 or gripper.holds(width):
+        context.open_fully()
+    if grasp.opening_m < gripper.max_width_m - 0.003:
+        execution.start_fingers(grasp.opening_m)
+    context.follow(visit.down)
+    context.store.save_grip(Grip.of(seen, visit.pose))
+    grasped = gripper.holds(execution.move_fingers(0.0))
+    # The lift is also the retreat that clears the view, so it runs whatever the fingers found.
+    execution.follow(visit.up, open_at_s=None if grasped else visit.up.duration_s / 2)
+    if grasped and gripper.holds(execution.read().gripper_width_m):
+        return f"{name} in the gripper"
+    context.store.save_grip(None)
+    context.open_fully()
+    if grasped:
+        raise SkillFailed(Reason.DROPPED, f"{name} slipped out while being lifted, gripper empty")
+    raise SkillFailed(Reason.GRASP_MISSED, f"the fingers closed beside {name}, gripper empty")
+
+
+def _plan(context: SkillContext) -> tuple[Grasp, Visit]:
+    seen = context.target(context.call.step.object)
+    solids = context.solids()
+    neighbours = [solid for solid in solids if solid.name != seen.id]
+    try:
+        grasps = rank_grasps(seen, neighbours, context.hand, context.robot.gripper)
+    except SkillFailed as failure:
+        blocker = failure.blocker if context.look.find(failure.blocker) else ""
+        reason = Reason.NO_PATH if failure.blocker and not blocker else failure.reason
+        raise SkillFailed(reason, f"{seen.id} cannot be grasped: {failure}", blocker) from None
+
+    reasons = set()
+    for index in context.least_tried([grasp.pose for grasp in grasps])[:_MOST_GRASPS_PLANNED]:
+        grasp = grasps[index]
+        drop_m = max(grasp.pose[2] - seen.bottom, context.hand.tip_m)
+        hover_m = max(
+            context.hover_m(grasp.pose, drop_m, neighbours),
+            context.hover_m(grasp.pose, context.hand.tip_m, solids),
+        )
+        scenes = context.scenes(solids, grasp.opening_m, touching=seen.id)
+        visit = context.visit(scenes, grasp.pose, hover_m)
+        if isinstance(visit, Visit):
+            context.tried.append(grasp.pose)
+            return grasp, visit
+        reasons.add(visit)
+    if reasons == {Reason.UNREACHABLE}:
+        raise SkillFailed(Reason.UNREACHABLE, f"{seen.id} is out of the arm's reach")
+    raise SkillFailed(Reason.NO_PATH, f"no collision-free way to {seen.id} was found")

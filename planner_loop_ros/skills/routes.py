@@ -1,0 +1,133 @@
+"""Whole timed motions from a back end's paths: rise, travel and descend without stopping."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from planner_loop_ros.motion.planner import MotionPlanner, Scene
+from planner_loop_ros.motion.robot import Robot
+from planner_loop_ros.motion.trajectory import (
+    Array,
+    Trajectory,
+    arc_lengths,
+    densified,
+    points_along,
+)
+
+_CHECK_STEP = 0.03
+_BLEND_SHARE = 0.45
+_RISES_M = (0.06, 0.14, 0.25)
+_RETREAT_M = 0.1
+
+
+@dataclass(frozen=True)
+class Scenes:
+    travel: Scene
+    """Everything, with a margin."""
+    close: Scene
+    """For the straight lines: no margin, and without what the hand is there to touch."""
+
+
+class Routes:
+    def __init__(self, robot: Robot, planner: MotionPlanner, blend: bool) -> None:
+        self._robot, self._planner, self._blend = robot, planner, blend
+        self._kinematics = robot.kinematics
+
+    def seconds_between(self, start: Array, goal: Array) -> float:
+        """A rough travel time, for comparing goals."""
+        return float(np.sqrt(4 * np.abs(goal - start) / self._robot.max_acceleration).max())
+
+    def solve(self, tool_pose: Array, start: Array) -> Array | None:
+        """Seeded from a look pose turned toward the goal, so the posture never drifts."""
+        if self._robot.outside_workspace_m(tool_pose[:3, 3]) > 0:
+            return None
+        for posture in (*self._robot.look_poses[:1], start):
+            here, seed = self._kinematics.tool_pose(posture), posture.copy()
+            swing = np.arctan2(tool_pose[1, 3], tool_pose[0, 3]) - np.arctan2(
+                here[1, 3], here[0, 3]
+            )
+            seed[0] += (swing + np.pi) % (2 * np.pi) - np.pi
+            if (joints := self._kinematics.solve(tool_pose, seed)) is not None:
+                return joints
+        return None
+
+    def line(self, scene: Scene, start: Array, rise_m: float) -> Array | None:
+        pose = self._kinematics.tool_pose(start)
+        pose[2, 3] += rise_m
+        return self._planner.line_path(scene, start, pose)
+
+    def retreat(self, scenes: Scenes, start: Array, rise_m: float = _RETREAT_M) -> Array | None:
+        """Straight up. What the hand already touches, as after a stop, does not forbid that."""
+        scene = scenes.close
+        if self._planner.collides(scene, start[None]):
+            height = self._kinematics.tool_pose(start)[2, 3]
+            # Anything that is higher than the fingers are long could be above the hand.
+            low = height + self._robot.gripper.finger_length_m + 0.02
+            scene = replace(scene, solids=tuple(s for s in scene.solids if s.top > low))
+        return self.line(scene, start, rise_m)
+
+    def _escape(self, scenes: Scenes, start: Array) -> Array | None:
+        """The way out of the margin around obstacles; just `start` if it is already out."""
+        if not self._planner.collides(scenes.travel, start[None]):
+            return start[None]
+        for rise_m in _RISES_M:
+            path = self.retreat(scenes, start, rise_m)
+            if path is not None and not self._planner.collides(scenes.travel, path[-1:]):
+                return path
+        return None
+
+    def travel(
+        self, scenes: Scenes, start: Array, goal: Array, descent: Array | None = None
+    ) -> list[Trajectory] | None:
+        """To `goal`, and on down the line `descent` that starts there."""
+        if self._planner.collides(scenes.travel, goal[None]):
+            return None
+        if (escape := self._escape(scenes, start)) is None:
+            return None
+        free = np.array([escape[-1], goal])
+        if self._planner.collides(scenes.travel, densified(free, _CHECK_STEP)):
+            if (found := self._planner.free_path(scenes.travel, escape[-1], goal)) is None:
+                return None
+            free = found
+        legs = [(escape, None), (free, scenes.close), (descent, scenes.close)]
+        if self._blend and descent is not None:
+            blended = self.timed(_rounded(free, descent), scenes.close)
+            if blended is not None:
+                return self._each_timed(legs[:1], then=[blended])
+        return self._each_timed(legs, then=[])
+
+    def _each_timed(
+        self, legs: list[tuple[Array | None, Scene | None]], then: list[Trajectory]
+    ) -> list[Trajectory] | None:
+        timed = []
+        for path, scene in legs:
+            if path is not None and arc_lengths(path)[-1] > 1e-3:
+                if (trajectory := self.timed(path, scene)) is None:
+                    return None
+                timed.append(trajectory)
+        return timed + then
+
+    def timed(self, path: Array, scene: Scene | None = None) -> Trajectory | None:
+        """Timing rounds corners, so a path with any is checked again, against `scene`."""
+        distinct = np.concatenate([[True], np.diff(arc_lengths(path)) > 1e-5])
+        if distinct.sum() < 2 or (trajectory := self._planner.timed(path[distinct])) is None:
+            return None
+        # Sampled timing overshoots its limits by a little.
+        trajectory = trajectory.slowed(max(1.0, self._robot.speed_share(trajectory)))
+        if scene and self._planner.collides(scene, densified(trajectory.positions, _CHECK_STEP)):
+            return None
+        return None if self._robot.objection(trajectory, path[0]) else trajectory
+
+
+def _rounded(free: Array, descent: Array) -> Array:
+    """One path, with a curve in place of the corner. The lower part of the line stays straight."""
+    before, after = arc_lengths(free), arc_lengths(descent)
+    cut_after = _BLEND_SHARE * after[-1]
+    cut_before = min(2 * cut_after, 0.9 * (before[-1] - before[-2]))
+    if cut_before < 1e-3:
+        return np.vstack([free[:-1], descent])
+    entry = points_along(free, np.array([before[-1] - cut_before]))
+    leave = points_along(descent, np.array([cut_after]))
+    t = np.linspace(0, 1, 10)[:, None]
+    curve = (1 - t) ** 2 * entry + 2 * t * (1 - t) * descent[0] + t**2 * leave
+    return np.vstack([free[:-1], curve, descent[after > cut_after + 0.01]])
