@@ -66,8 +66,7 @@ class SkillRules(Protocol):
 @dataclass(frozen=True)
 class Progress:
     kind: str
-    """"goal", "look", "verdict", "plan", "refusal", "recovery", "call", "result", "check" or
-    "ending"."""
+    """goal, look, check, verdict, plan, refusal, recovery, call, result, subtask or ending."""
     text: str
     subtask: int
     subtasks: int

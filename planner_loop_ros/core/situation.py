@@ -1,0 +1,52 @@
+"""What a planner is given each turn, and what it answers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from planner_loop_ros.core.agenda import Agenda
+from planner_loop_ros.core.calls import Step
+from planner_loop_ros.core.goal import Goal
+from planner_loop_ros.core.memory import Memory
+from planner_loop_ros.core.ports import SkillRules
+from planner_loop_ros.core.scene import Scene
+from planner_loop_ros.core.verdict import Verdict
+from planner_loop_ros.core.world import Look
+
+
+@dataclass(frozen=True)
+class Plan:
+    """No steps and no `cannot` means "done", which only leads to another goal check."""
+
+    steps: tuple[Step, ...] = ()
+    cannot: str = ""
+    """Why the planner sees no way on."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    """Read it; change nothing in it."""
+
+    scene: Scene
+    goal: Goal
+    verdict: Verdict
+    """The goal checker's; `verdict.unmet` lists what is left. Its ids are its own."""
+    agenda: Agenda
+    held: str
+    """The id of the object in the gripper, or empty."""
+    memory: Memory
+    calls_left: int
+    seconds_left: float
+    looks_left: int
+    """`look` calls allowed before something is next picked up or put down."""
+    max_steps: int
+    extra_skills: Mapping[str, SkillRules]
+    frame: Callable[[], bytes]
+
+    @property
+    def look(self) -> Look:
+        return self.scene.look
+
+    @property
+    def last_report(self) -> str:
+        """The last call with its step check, or why the last plan was refused."""
+        return self.memory.last_report

@@ -1,0 +1,54 @@
+"""The default planner. It needs no model, and does the least that the goal calls for."""
+
+from planner_loop_ros.core.calls import PICK, PLACE, Step
+from planner_loop_ros.core.layout import DESK
+from planner_loop_ros.core.scene import distance_xy
+from planner_loop_ros.core.situation import Plan, Situation
+from planner_loop_ros.core.validation import disturbance
+
+_PATIENCE_LOOKS = 3
+"""How long to wait for the object of a failed try to settle before turning to another."""
+
+
+class SymbolicPlanner:
+    def plan(self, situation: Situation) -> Plan:
+        if situation.held:
+            return _put_away(situation)
+        picks, memory = situation.agenda.picks, situation.memory
+        if not picks:
+            return Plan(cannot="nothing that is left can be picked up")
+        order = sorted(picks, key=lambda name: _cost(name, situation))
+        unfinished = [name for name in order if picks[name].key == memory.serving]
+        if unfinished and memory.stall.waits < _PATIENCE_LOOKS:
+            order = unfinished
+        calm = (name for name in order if not disturbance(Step(PICK, name), situation))
+        name = next(calm, order[0])
+        steps = [Step(PICK, name), Step(PLACE, name, situation.agenda.destination(name))]
+        steps += [Step(PICK, other) for other in order[:2] if other != name][:1]
+        return Plan(tuple(steps[: situation.max_steps]))
+
+
+def _put_away(situation: Situation) -> Plan:
+    held, scene = situation.held, situation.scene
+    own = situation.agenda.own.get(held)
+    for_itself = own and own.key == situation.memory.serving
+    if own and for_itself and scene.is_object(own.target) and own.target not in scene.visible:
+        return Plan(cannot=f"{own.target} is out of sight")
+    return Plan((Step(PLACE, held, situation.agenda.destination(held)),))
+
+
+def _cost(name: str, situation: Situation) -> tuple[bool, float]:
+    """Moves that finish an objective come first, then whichever saves most empty travel.
+
+    Every object is fetched from where the last was put, except the first: it is fetched from where
+    the tool is. The slight bias breaks the resulting ties towards the nearest.
+    """
+    scene, agenda = situation.scene, situation.agenda
+    at, target = scene.visible[name].center, agenda.destination(name)
+    to: tuple[float, ...] = at
+    if target in scene.layout.places:
+        to = scene.layout.places[target].at
+    elif target != DESK:
+        to = scene.visible[target].center
+    detour_m = distance_xy(situation.look.tool_at, at) - 0.9 * distance_xy(at, to)
+    return agenda.picks[name].object != name, detour_m
