@@ -81,15 +81,15 @@ def _is_speck(part: Part) -> bool:
 
 
 def _one_thing(large: Part, small: Part, scene: _Scene) -> bool:
-    near = np.hypot(*(large.middle - small.middle)) < 0.71 * (large.length + small.length) + TOUCH_M
+    near = np.hypot(*(large.middle - small.middle)) < 0.71 * (large.length + small.length) + 0.02
     if large.paint and small.paint:
         if not large.paint.same_tint(small.paint):
             return False
         if not large.paint.matches(small.paint):
             return near and (_shaded_face(large, small) or _one_vessel(large, small))
-        if near and (_one_vessel(large, small) or _feature(large, small)):
+        if near and (_one_vessel(large, small) or _handle(large, small) or _feature(large, small)):
             return True
-    elif near and (_one_vessel(large, small) or _scrap(large, small)):
+    elif (near and (_one_vessel(large, small) or _scrap(large, small))) or (near and large.likeness(small) > 0.25 and _handle(large, small)):
         return True
     return _continues(large, small, scene)
 
@@ -113,10 +113,20 @@ def _shaded_face(large: Part, small: Part) -> bool:
 
 
 def _scrap(large: Part, small: Part) -> bool:
-    """Too small or too like a handle to stand for itself beside a textured thing."""
-    handle = small.width < 0.02 and small.length < 0.05 and small.bottom > large.bottom + 0.01
-    limit_m2 = 0.25 * large.area_m2 if handle else SCRAP_M2
-    return small.area_m2 < limit_m2 and small.paint is None and large.gap_m(small) < TOUCH_M
+    return small.area_m2 < SCRAP_M2 and small.paint is None and large.gap_m(small) < TOUCH_M
+
+
+def _handle(large: Part, small: Part) -> bool:
+    """A thin piece that hangs beside a round body, below its top and clear of the table."""
+    return bool(
+        small.area_m2 < 0.3 * large.area_m2
+        and small.width < max(0.024, 0.2 * large.width)
+        and small.length < max(0.05, 0.5 * large.length)
+        and small.bottom > min(large.bottom, large.cloud.table_z + 0.01) + 0.005
+        and small.top < large.top + 0.005
+        and large.footprint.round
+        and 0 < np.percentile(large.footprint.beyond(small.points), 90) + 0.02 < 0.06
+    )
 
 
 def _feature(large: Part, small: Part) -> bool:
@@ -129,9 +139,7 @@ def _feature(large: Part, small: Part) -> bool:
         return upper.bottom < lower.top + 0.02
     if large.gap_m(small) > TOUCH_M:
         return False
-    slender = small.width < MIN_NAMED_WIDTH_M
-    handle = slender and small.length < 0.045 and small.top < large.top + 0.005
-    return small.area_m2 < SCRAP_M2 or handle or _in_line(large, small)
+    return small.area_m2 < SCRAP_M2 or _in_line(large, small)
 
 
 def _in_line(one: Part, other: Part) -> bool:
@@ -145,7 +153,7 @@ def _in_line(one: Part, other: Part) -> bool:
 
 def _continues(large: Part, small: Part, scene: _Scene) -> bool:
     """Whether the two look alike and share a face that runs on, out of sight, between them."""
-    if small.top > large.top + 0.1 or np.minimum(large.palette, small.palette).sum() < 0.4:
+    if small.top > large.top + 0.1 or large.likeness(small) < 0.4:
         return False
     if _in_line(large, small):
         return scene.hides_link(large, small, (_spine(large), _spine(small)))

@@ -7,6 +7,8 @@ from planner_loop_ros.core.goal_checker import GoalChecker
 from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.core.verdict import Question, Verdict
 from planner_loop_ros.core.world import Look
+from planner_loop_ros.motion.robot import Robot
+from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.perception.detector import Detector
 from planner_loop_ros.perception.frame import ArmView, Frame
 from planner_loop_ros.perception.frame_codec import encode_frame
@@ -20,6 +22,11 @@ class Capture:
     frame: Frame
     arm: ArmView
     boxes: Sequence[LabeledBox] = ()
+
+
+def arm_view(robot: Robot, joints: Array, width_m: float) -> ArmView:
+    hulls, tool_pose = robot.kinematics.hulls(joints, width_m), robot.kinematics.tool_pose(joints)
+    return ArmView(hulls, tool_pose, width_m, robot.gripper.holds(width_m))
 
 
 Camera = Callable[[float], Capture]

@@ -83,10 +83,26 @@ def _shades(light: Array, mask: Array, inner: Array, min_pixels: int) -> list[Ar
     if len(values) < min_pixels:
         return [mask]
     darkest, lightest = _range(values)
-    middle = (darkest + lightest) / 2
-    if lightest - darkest < MAX_SHADING or np.mean(np.abs(values - middle) < 0.04) > 0.02:
+    if lightest - darkest < MAX_SHADING:
         return [mask]
-    halves = mask & (light < middle), mask & (light >= middle)
+    levels = np.linspace(darkest, lightest, 21)[1:-1]
+    gaps = levels[np.mean(np.abs(thin(values, 500) - levels[:, None]) < 0.04, axis=1) < 0.02]
+    if not len(gaps):
+        return [mask]
+
+    def misfit(level: float) -> tuple[bool, int, float]:
+        """A lit gray top can be as light as a shaded white side, but is not joined to it."""
+        sides = values[values < level], values[values >= level]
+        widest = max(high - low for low, high in map(_range, sides))
+        pieces = sum(
+            islands(mask & side, min_pixels)[1] for side in (light < level, light >= level)
+        )
+        return widest > MAX_SHADING, pieces, widest
+
+    level = min(
+        gaps[np.unique(np.searchsorted(np.sort(values), gaps), return_index=True)[1]], key=misfit
+    )
+    halves = mask & (light < level), mask & (light >= level)
     return [shade for half in halves for shade in _shades(light, half, inner, min_pixels)]
 
 

@@ -40,7 +40,7 @@ class Part:
         return fit_footprint(self.points, self.pixel_m, self.cloud.noise_m)
 
     @cached_property
-    def palette(self) -> Array:
+    def _palette(self) -> Array:
         """A coarse colour histogram that sums to 1."""
         color = self.cloud.color[self.pixels].astype(np.float32) + 10
         shares = color[:, :2] / color.sum(axis=1, keepdims=True)
@@ -67,6 +67,10 @@ class Part:
     @cached_property
     def _tree(self) -> cKDTree:
         return cKDTree(thin(self.segment.points, 2000), balanced_tree=False)
+
+    def likeness(self, other: "Part") -> float:
+        """How much of their colouring the two share, from 0 to 1."""
+        return float(np.minimum(self._palette, other._palette).sum())
 
     def gap_m(self, other: "Part") -> float:
         return float(self._tree.query(thin(other.segment.points, 200))[0].min())

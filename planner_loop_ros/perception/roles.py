@@ -9,12 +9,15 @@ from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.frame import ArmView
 from planner_loop_ros.perception.masks import beyond_cell
 from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.segment import thin
 from planner_loop_ros.perception.sightings import Sighting
 
 REACH_M = 0.2
 """How far outside the desk region and the places anything is looked at."""
 OVERHANG_M = 0.15
 """How far outside them an object may reach."""
+ARM_LENGTH_M = 0.25
+"""Anything longer that also leaves the view is taken for somebody's arm."""
 TOUCH_M = 0.015
 
 
@@ -30,16 +33,17 @@ def sort_by_role(
             outsiders.append(sighting)
         else:
             objects.append(sighting)
-    # A hand is a segment of its own, joined to the outside by a sleeve.
+    # A hand can be a segment of its own, joined to the outside by a sleeve.
+    intruders = []
     for outsider in outsiders:
-        tree = cKDTree(outsider.segment.points)
-        for sighting in [found for found in objects if found.floating]:
+        reaches_in = np.mean(beyond_cell(layout, outsider.points) < -0.01) > 0.01
+        if reaches_in:
+            intruders.append(outsider)
+        tree = cKDTree(thin(outsider.segment.points, 5000))
+        for sighting in [o for o in objects if reaches_in or (outsider.aloft and o.aloft)]:
             if tree.query(sighting.points, distance_upper_bound=TOUCH_M)[0].min() < np.inf:
                 objects.remove(sighting)
                 outsiders.append(sighting)
-    intruders = [
-        found for found in outsiders if np.mean(beyond_cell(layout, found.points) < -0.01) > 0.01
-    ]
     return objects, intruders, with_arm
 
 
@@ -50,14 +54,13 @@ def _held(sighting: Sighting, arm: ArmView) -> bool:
     if box.beyond(tool_at) < 0.002 and box.lowest - 0.01 < tool_at[2] < box.top + 0.005:
         return True
     # The fingers can hide where they grip, leaving only ends that nothing else holds up.
-    aloft = sighting.floating or box.lowest > sighting.base + 0.03
     away_m = np.linalg.norm(sighting.points - tool_at, axis=1).min()
-    return bool(aloft and away_m < arm.gripper_width_m / 2 + 0.04)
+    return bool(sighting.aloft and away_m < arm.gripper_width_m / 2 + 0.04)
 
 
 def _hangs_on_arm(cloud: Cloud, sighting: Sighting, arm_pixels: Array) -> bool:
     """A cable or a cover that the collision shapes leave out: small, aloft and against the arm."""
-    if sighting.footprint.lowest < sighting.base + 0.03 or sighting.footprint.width > 0.02:
+    if not sighting.aloft or sighting.footprint.width > 0.02:
         return False
     left, top, right, bottom = sighting.segment.extent()
     window = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : right + 2]
@@ -75,7 +78,9 @@ def _from_outside(cloud: Cloud, sighting: Sighting, layout: Layout) -> bool:
     cut_off = left == 0 or top == 0 or right == width or bottom == height
     if sighting.floating:
         return bool(outside_m.max() > 0 or cut_off)
-    if outside_m.max() > OVERHANG_M:
+    if sighting.aloft and cut_off and outside_m.max() > TOUCH_M:
+        return True
+    if outside_m.max() > OVERHANG_M or (cut_off and sighting.footprint.length > ARM_LENGTH_M):
         return True
     return bool(outside_m.min() > 0 and (cut_off or not _table_beside(cloud, sighting)))
 

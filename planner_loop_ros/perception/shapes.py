@@ -10,7 +10,7 @@ from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import thin
 
 TOP_LAYER_M = 0.004
-MIN_NAMED_WIDTH_M = 0.016
+MIN_NAMED_WIDTH_M = 0.0185
 """Anything thinner is too few pixels across to tell flat from round."""
 _YAWS = np.radians(np.arange(0, 90, 1.5, dtype=np.float32))
 
@@ -81,13 +81,18 @@ def fit_footprint(points: Array, pixel_m: float, noise_m: float) -> Footprint:
     if box.width < MIN_NAMED_WIDTH_M and top - lowest < MIN_NAMED_WIDTH_M:
         return replace(box, shape="object")
 
-    if circle := _circle_through(edge, min(box_error_m, 1.3 * slack_m), box):
+    max_error_m = min(box_error_m, 1.3 * slack_m)
+    circle = _circle_through(edge, max_error_m, box)
+    if not circle and not has_walls:
+        circle = _circle_through(_outline(xy, open_longest=True), 0.7 * max_error_m, box)
+    if circle:
         center, radius = circle
         from_axis = np.hypot(*(xy - center).T)
         # A lid reaches the wall and the axis; a brim only the wall, and a neck only the axis.
         lid = from_axis[on_top] / radius
         if _quantile(from_axis, 0.99) < radius + 2 * slack_m:
-            solid = np.mean(lid < 0.7) > 0.15 or on_top.mean() < 0.08
+            one_sided = np.hypot(*(edge.mean(axis=0) - center)) > 0.6 * radius
+            solid = np.mean(lid < 0.7) > 0.15 or one_sided
             solid &= np.mean(~on_top & (from_axis < radius - 0.005 - slack_m)) < 0.05
             shape = "cylinder" if solid and lid.max() > 0.7 else "object"
             return Footprint(shape, center, 2 * radius, 2 * radius, 0.0, top, lowest, round=True)
@@ -130,15 +135,14 @@ def _round_body(
 
 
 def complete_under(lower: Footprint, upper: Footprint, camera_xy: Array) -> Footprint:
-    """A block that shows one face only reaches at least as far back as what it carries."""
-    axis = lower.axes[1] * np.sign(lower.axes[1] @ (lower.center - camera_xy))
-    if lower.round or lower.beyond(upper.center) < -0.3 * upper.width:
+    """A block that shows one face only is taken to reach as far back as its load, up to square."""
+    if lower.round:
         return lower
+    axis = lower.axes[1] * np.sign(lower.axes[1] @ (lower.center - camera_xy))
     reach_m = np.abs(upper.axes @ axis) @ (upper.length / 2, upper.width / 2)
-    far_m = (upper.center - lower.center) @ axis + reach_m
-    width = max(lower.width, min(far_m + lower.width / 2, lower.length))
-    center = lower.center + axis * (width - lower.width) / 2
-    return replace(lower, center=center, width=float(width))
+    hidden_m = (upper.center - lower.center) @ axis + reach_m - lower.width / 2
+    extra_m = float(np.clip(hidden_m, 0, lower.length - lower.width))
+    return replace(lower, center=lower.center + axis * extra_m / 2, width=lower.width + extra_m)
 
 
 def _fit_box(xy: Array, edge: Array, top: float, lowest: float, noise_m: float) -> Footprint:
@@ -158,10 +162,11 @@ def _fit_box(xy: Array, edge: Array, top: float, lowest: float, noise_m: float) 
     return Footprint("block", middle @ axes_of(yaw), length, width, yaw, top, lowest).tidy()
 
 
-def _outline(xy: Array) -> Array:
-    """Evenly spaced points along the convex hull."""
+def _outline(xy: Array, open_longest: bool = False) -> Array:
+    """Evenly spaced points along the convex hull. Its longest edge may be where sight ends."""
     hull = cv2.convexHull(xy)[:, 0]
-    hull = np.vstack([hull, hull[:1]])
+    longest = np.hypot(*(hull - np.roll(hull, 1, axis=0)).T).argmax()
+    hull = np.vstack([hull[longest:], hull[: longest + (not open_longest)]])
     walked = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(hull, axis=0).T))])
     stops = np.linspace(0, walked[-1], 60, endpoint=False)
     return np.column_stack([np.interp(stops, walked, hull[:, axis]) for axis in (0, 1)])

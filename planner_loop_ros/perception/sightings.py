@@ -14,6 +14,7 @@ from planner_loop_ros.perception.shapes import Footprint, complete_under, fit_fo
 
 MAX_POINTS = 400
 CONTACT_M = 0.008
+ALOFT_M = 0.03
 
 
 @dataclass(eq=False)
@@ -25,8 +26,17 @@ class Sighting:
     color: str
     points: Array
     base: float
+    screened: bool
+    """Something nearer borders it, so there may be more of it than shows."""
     rests_on: "Sighting | None" = None
     floating: bool = False
+    remembered: bool = False
+    """Its footprint is from an earlier and fuller view."""
+
+    @property
+    def aloft(self) -> bool:
+        """Nothing of it is seen near its support, whether or not the gap is."""
+        return self.floating or self.footprint.lowest > self.base + ALOFT_M
 
     def seen_as(self, object_id: str, support: str = DESK) -> SeenObject:
         box = self.footprint
@@ -49,7 +59,21 @@ def measure(cloud: Cloud, segment: Segment) -> Sighting:
     pixel_m = float(cloud.depth_m[rows, cols].mean()) / cloud.focal_px
     footprint = fit_footprint(points, pixel_m, cloud.noise_m)
     color = color_name(cloud.color[rows, cols])
-    return Sighting(segment, footprint, color, thin(points, MAX_POINTS), cloud.table_z)
+    screened = _share_screened(cloud, segment, rows, cols) > 0.03
+    return Sighting(segment, footprint, color, thin(points, MAX_POINTS), cloud.table_z, screened)
+
+
+def _share_screened(cloud: Cloud, segment: Segment, rows: Array, cols: Array) -> float:
+    height, width = cloud.valid.shape
+    rows_by, cols_by = rows + np.c_[[-3, 3, 0, 0]], cols + np.c_[[0, 0, -3, 3]]
+    outside = (rows_by < 0) | (rows_by >= height) | (cols_by < 0) | (cols_by >= width)
+    beside = rows_by * ~outside, cols_by * ~outside
+    depth_m = cloud.depth_m[rows, cols]
+    nearer = cloud.raised[beside] & (cloud.depth_m[beside] < depth_m - cloud.step_m(depth_m))
+    own = np.zeros_like(cloud.valid)
+    own[segment.rows, segment.cols] = True
+    nearer &= ~own[beside]
+    return float((outside | nearer).any(axis=0).mean())
 
 
 def footprint_of(seen: SeenObject) -> Footprint:
@@ -72,12 +96,13 @@ def settle(cloud: Cloud, sightings: list[Sighting]) -> None:
         carriers = [other for other in near if _carries(other.footprint, upper)]
         upper.rests_on = max(carriers, key=lambda other: other.footprint.top, default=None)
         upper.base = upper.rests_on.footprint.top if upper.rests_on else cloud.table_z
-        upper.floating = _gap_under(cloud, box, upper.base)
+        upper.floating = _gap_under(cloud, upper)
         vessel = next((other for other in near if _contains(other.footprint, box)), None)
         if upper.floating:
             upper.rests_on, upper.base = None, box.lowest
         elif lower := upper.rests_on:
-            lower.footprint = complete_under(lower.footprint, box, cloud.pose[:2, 3])
+            if not lower.remembered:
+                lower.footprint = complete_under(lower.footprint, box, cloud.pose[:2, 3])
         else:
             upper.rests_on = vessel
 
@@ -103,9 +128,16 @@ def _contains(vessel: Footprint, box: Footprint) -> bool:
     )
 
 
-def _gap_under(cloud: Cloud, box: Footprint, base: float) -> bool:
-    if box.lowest - base < 1.5 * CONTACT_M:
+def _gap_under(cloud: Cloud, sighting: Sighting) -> bool:
+    """Whether the camera sees under its middle, or under most of its lowest edge."""
+    box = sighting.footprint
+    if box.lowest - sighting.base < 1.5 * CONTACT_M:
         return False
-    heights = np.linspace(base + CONTACT_M / 2, box.lowest - CONTACT_M / 2, 8)
-    column = np.column_stack([np.tile(box.center, (len(heights), 1)), heights])
-    return bool(cloud.sight(column).empty.sum() >= 2)
+    edge = thin(sighting.points[np.argsort(sighting.points[:, 2])[:24], :2], 8)
+    spots = np.vstack([box.center, edge])
+    heights = np.linspace(sighting.base + CONTACT_M / 2, box.lowest - CONTACT_M / 2, 8)
+    columns = np.column_stack([spots.repeat(len(heights), axis=0), np.tile(heights, len(spots))])
+    clear = cloud.sight(columns).empty.reshape(len(spots), -1).sum(axis=1)
+    # The lowest that shows may be a mug's handle, or the bulge of a tin on its side.
+    overhang = box.round or box.lowest - sighting.base < 0.55 * (box.top - sighting.base)
+    return bool(clear[0] >= 2 or (not overhang and np.mean(clear[1:] >= 6) > 0.7))

@@ -26,6 +26,8 @@ class Track:
     """Its last spot has been seen empty."""
     carried: bool = False
     """The gripper has held something since it was last seen."""
+    screened: bool = False
+    """Its box may be that of a part only."""
     ever_rested: bool = False
     distinct: set[str] = field(default_factory=set)
     """The ids it has been seen clear of, so that they cannot be parts of one thing."""

@@ -38,7 +38,8 @@ class Tracker:
             track.looks, track.carried, track.ever_rested = 2, True, True
             track.distinct = self._used_ids - {track.seen.id}
             track.name(track.seen.label)
-            track.colors[track.seen.color] = track.shapes[track.seen.shape] = 2
+            track.colors[track.seen.color] = 2
+            track.shapes[track.seen.shape] = 500
 
     def update(
         self,
@@ -65,7 +66,7 @@ class Tracker:
             pairs = _match(self.tracks, sightings, cost)
         partial = {t for t in standing if t in pairs and _partly_hidden(t, pairs[t], sightings)}
         for track in partial:
-            pairs[track].footprint = footprint_of(track.seen)
+            pairs[track].footprint, pairs[track].remembered = footprint_of(track.seen), True
         if partial:
             settle(cloud, sightings)
         stayed = {track for track, found in pairs.items() if _overlap(track, found) > 0.3}
@@ -104,6 +105,8 @@ class Tracker:
                 if min(own.sum(), (~own).sum()) < max(MIN_PIXELS, 0.15 * len(own)):
                     continue
                 rest = measure(cloud, lump.segment.only(~own))
+                if rest.footprint.lowest > track.seen.top - 0.005:
+                    rest.base = track.seen.top
                 owners = [*lost, *(t for t, found in pairs.items() if found is lump)]
                 if track in owners and any(
                     other.seen.id in track.distinct
@@ -130,7 +133,7 @@ class Tracker:
             met = image[sight.pixels] * (sight.surface | sight.screened)
             cover = owners[np.bincount(met).argmax()]
             replaced = cover is not None and sight.surface.mean() > 0.6
-            # Its surface is still there, in a thing never seen apart from it: it was a part of that.
+            # Its surface is still there, in a thing never seen apart from it: they are one.
             kin = cover is not None and cover in stayed and cover.seen.id not in track.distinct
             absorbed = kin and replaced and not track.gone
             if absorbed or not track.ever_rested:
@@ -160,7 +163,9 @@ def _sides(sighting: Sighting) -> Array:
 def _could_be(track: Track, sighting: Sighting) -> bool:
     """Whether the sizes agree, allowing for a topple, a tilt or a part out of sight."""
     known, found = np.sort(track.seen.size), _sides(sighting)
-    return bool(0.35 * known[2] < found[2] < 1.5 * known[2] + 0.01 and found[0] < known[2] + 0.01)
+    too_small = found[2] < 0.6 * known[2] and not sighting.screened
+    too_large = found[2] > 1.5 * known[2] + 0.005 and not (track.screened and track.carried)
+    return not (too_small or too_large)
 
 
 def _cost(
@@ -226,8 +231,9 @@ def _partly_hidden(track: Track, sighting: Sighting, sightings: list[Sighting]) 
     """Whether less shows of an object that has not moved, so that the earlier box is better."""
     box, (length, width, _) = sighting.footprint, track.seen.size
     smaller = max(length - box.length, width - box.width, track.seen.top - box.top) > 0.003
+    loaded = not track.screened and any(other.rests_on is sighting for other in sightings)
     return (
-        (smaller or box.shape != track.seen.shape)
+        (smaller or loaded or (sighting.screened and box.shape != track.seen.shape))
         and _overlap(track, sighting) > 0.95
         and not any(
             other is not sighting
@@ -242,7 +248,10 @@ def _record(track: Track, sighting: Sighting, support: str, partial: bool) -> No
     now, before = sighting.seen_as(track.seen.id, support), track.seen
     still = track.visible and np.linalg.norm(np.subtract(now.center, before.center)) < STILL_M
     track.colors[now.color] += 1
-    track.shapes[now.shape] += 1
+    # The fuller the view, the more it says of the shape. A toppled thing keeps the shape it had.
+    if abs(now.size[2] - before.size[2]) < 0.01 or track.screened:
+        track.shapes[now.shape] += len(sighting.segment.rows) // (8 if sighting.screened else 1)
+    track.screened = track.screened if partial else sighting.screened
     track.seen = replace(
         now,
         color=track.colors.most_common(1)[0][0],
