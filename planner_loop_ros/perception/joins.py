@@ -87,9 +87,13 @@ def _one_thing(large: Part, small: Part, scene: _Scene) -> bool:
             return False
         if not large.paint.matches(small.paint):
             return near and (_shaded_face(large, small) or _one_vessel(large, small))
-        if near and (_one_vessel(large, small) or _handle(large, small) or _feature(large, small)):
+        if near and any(rule(large, small) for rule in (_feature, _handle, _one_vessel)):
             return True
-    elif (near and (_one_vessel(large, small) or _scrap(large, small))) or (near and large.likeness(small) > 0.25 and _handle(large, small)):
+    elif near and (
+        _one_vessel(large, small)
+        or _scrap(large, small)
+        or (large.likeness(small) > 0.25 and _handle(large, small))
+    ):
         return True
     return _continues(large, small, scene)
 
@@ -153,7 +157,8 @@ def _in_line(one: Part, other: Part) -> bool:
 
 def _continues(large: Part, small: Part, scene: _Scene) -> bool:
     """Whether the two look alike and share a face that runs on, out of sight, between them."""
-    if small.top > large.top + 0.1 or large.likeness(small) < 0.4:
+    line = np.linspace(large.points.mean(axis=0), small.points.mean(axis=0), 24)
+    if large.cloud.sight(line).empty.mean() > 0.15 or large.likeness(small) < 0.4:
         return False
     if _in_line(large, small):
         return scene.hides_link(large, small, (_spine(large), _spine(small)))

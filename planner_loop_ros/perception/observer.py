@@ -20,7 +20,7 @@ from planner_loop_ros.perception.labels import (
 )
 from planner_loop_ros.perception.masks import arm_mask, clutter_mask
 from planner_loop_ros.perception.roles import REACH_M, sort_by_role
-from planner_loop_ros.perception.segmentation import check_count, find_segments
+from planner_loop_ros.perception.segmentation import check_count, find_objects
 from planner_loop_ros.perception.settings import PerceptionSettings
 from planner_loop_ros.perception.sightings import Sighting, measure, settle
 from planner_loop_ros.perception.table import level_pose
@@ -62,7 +62,7 @@ class Observer:
         cloud = Cloud(frame, pose, layout.desk.z)
         passing = arm_mask(cloud, arm.hulls, settings.arm_padding_m + cloud.noise_m)
         clutter = clutter_mask(cloud, layout, passing, settings.fixture_padding_m, REACH_M)
-        sightings = [measure(cloud, found) for found in find_segments(cloud, clutter)]
+        sightings = [measure(found) for found in find_objects(cloud, clutter)]
         settle(cloud, sightings)
         objects, intruders, with_arm = sort_by_role(cloud, sightings, layout, arm, passing)
         check_count(len(objects))

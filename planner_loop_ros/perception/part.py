@@ -17,7 +17,7 @@ ON_FACE_M = 0.003
 
 
 class Part:
-    def __init__(self, cloud: Cloud, segment: Segment, paint: Paint | None) -> None:
+    def __init__(self, cloud: Cloud, segment: Segment, paint: Paint | None = None) -> None:
         self.cloud, self.segment, self.paint = cloud, segment, paint
         self.points = segment.firm_points(600)
         self.pixels = thin(segment.rows, 600), thin(segment.cols, 600)

@@ -23,8 +23,8 @@ WARP_PER_M2 = 0.008
 """Depth cameras bend a flat table by up to this, times the distance squared."""
 
 
-def find_segments(cloud: Cloud, clutter: Array) -> list[Segment]:
-    """One segment for each object among the `clutter` pixels."""
+def find_objects(cloud: Cloud, clutter: Array) -> list[Part]:
+    """One part for each object among the `clutter` pixels."""
     parts = []
     for patch in _heaps(cloud, clutter):
         firm = _firm(patch)
@@ -36,7 +36,7 @@ def find_segments(cloud: Cloud, clutter: Array) -> list[Segment]:
             parts.append(Part(cloud, found, paint))
         if len(parts) > MAX_PARTS:
             raise Fault(f"the desk is too cluttered; the limit is {MAX_OBJECTS} objects")
-    return [part.segment for part in join(cloud, parts)]
+    return join(cloud, parts)
 
 
 def check_count(count: int) -> None:

@@ -8,13 +8,15 @@ from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.colors import color_name
+from planner_loop_ros.perception.part import Part
 from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import Segment, thin
-from planner_loop_ros.perception.shapes import Footprint, complete_under, fit_footprint
+from planner_loop_ros.perception.shapes import Footprint, complete_under
 
 MAX_POINTS = 400
 CONTACT_M = 0.008
 ALOFT_M = 0.03
+_AROUND = np.array([[-3], [3], [0], [0]])
 
 
 @dataclass(eq=False)
@@ -53,19 +55,17 @@ class Sighting:
         )
 
 
-def measure(cloud: Cloud, segment: Segment) -> Sighting:
-    points = segment.firm_points(700)
-    rows, cols = thin(segment.rows, 500), thin(segment.cols, 500)
-    pixel_m = float(cloud.depth_m[rows, cols].mean()) / cloud.focal_px
-    footprint = fit_footprint(points, pixel_m, cloud.noise_m)
-    color = color_name(cloud.color[rows, cols])
-    screened = _share_screened(cloud, segment, rows, cols) > 0.03
-    return Sighting(segment, footprint, color, thin(points, MAX_POINTS), cloud.table_z, screened)
+def measure(part: Part) -> Sighting:
+    color, points = color_name(part.cloud.color[part.pixels]), thin(part.points, MAX_POINTS)
+    screened = _share_screened(part) > 0.03
+    return Sighting(part.segment, part.footprint, color, points, part.cloud.table_z, screened)
 
 
-def _share_screened(cloud: Cloud, segment: Segment, rows: Array, cols: Array) -> float:
+def _share_screened(part: Part) -> float:
+    cloud, segment = part.cloud, part.segment
+    rows, cols = (thin(axis, 200) for axis in part.pixels)
     height, width = cloud.valid.shape
-    rows_by, cols_by = rows + np.c_[[-3, 3, 0, 0]], cols + np.c_[[0, 0, -3, 3]]
+    rows_by, cols_by = rows + _AROUND, cols + _AROUND[::-1]
     outside = (rows_by < 0) | (rows_by >= height) | (cols_by < 0) | (cols_by >= width)
     beside = rows_by * ~outside, cols_by * ~outside
     depth_m = cloud.depth_m[rows, cols]

@@ -11,7 +11,7 @@ from planner_loop_ros.perception.frame import Frame
 from planner_loop_ros.perception.patch import islands
 from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import segment_image
-from planner_loop_ros.perception.segmentation import check_count, find_segments
+from planner_loop_ros.perception.segmentation import check_count, find_objects
 from planner_loop_ros.perception.sightings import measure
 from planner_loop_ros.perception.table import pose_over_table
 from planner_loop_ros.perception.tracker import Tracker
@@ -32,9 +32,9 @@ class Snapshot:
 def take_snapshot(frame: Frame) -> Snapshot:
     frame = replace(frame, camera_pose=pose_over_table(frame))
     cloud = Cloud(frame, frame.camera_pose, 0.0)
-    segments = find_segments(cloud, _on_table(cloud))
+    segments = find_objects(cloud, _on_table(cloud))
     check_count(len(segments))
-    sightings = [measure(cloud, found) for found in segments]
+    sightings = [measure(found) for found in segments]
     pairs, _ = Tracker().update(cloud, sightings, holds=False, was_seen=lambda _: False)
     look = Look(frame.stamp_s, tuple(track.seen for track in pairs))
     mask = segment_image([found.segment for found in pairs.values()], cloud.valid.shape)

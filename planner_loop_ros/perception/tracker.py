@@ -12,6 +12,7 @@ from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.world import Look, MissingObject
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.colors import confusable
+from planner_loop_ros.perception.part import Part
 from planner_loop_ros.perception.patch import MIN_PIXELS
 from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import segment_image, unite
@@ -104,7 +105,7 @@ class Tracker:
                 own = track.encloses(lump.segment.points, 0.003)
                 if min(own.sum(), (~own).sum()) < max(MIN_PIXELS, 0.15 * len(own)):
                     continue
-                rest = measure(cloud, lump.segment.only(~own))
+                rest = measure(Part(cloud, lump.segment.only(~own)))
                 if rest.footprint.lowest > track.seen.top - 0.005:
                     rest.base = track.seen.top
                 owners = [*lost, *(t for t, found in pairs.items() if found is lump)]
@@ -116,7 +117,7 @@ class Tracker:
                     for other in owners
                 ):
                     parted.remove(lump)
-                    parted += [measure(cloud, lump.segment.only(own)), rest]
+                    parted += [measure(Part(cloud, lump.segment.only(own))), rest]
         return parted if len(parted) > len(sightings) else None
 
     def _account_for_rest(
@@ -212,18 +213,19 @@ def _join_fragments(
 ) -> list[Sighting]:
     """Pieces of one colour in the box of an object that has not moved are that object."""
     for track in standing:
-        pieces = [
-            found
-            for found in sightings
-            if found.color == track.seen.color
-            and _overlap(track, found) > 0.85
-            and not any(other is not track and _overlap(other, found) > 0.5 for other in standing)
-            and np.mean(cKDTree(track.probes()).query(found.points)[0] < 0.008) > 0.7
-        ]
+        pieces = [s for s in sightings if s.color == track.seen.color and _overlap(track, s) > 0.85]
+        if len(pieces) > 1:
+            surface = cKDTree(track.probes())
+            pieces = [
+                piece
+                for piece in pieces
+                if np.mean(surface.query(piece.points)[0] < 0.008) > 0.7
+                and not any(t is not track and _overlap(t, piece) > 0.5 for t in standing)
+            ]
         if len(pieces) > 1:
             whole = unite([piece.segment for piece in pieces])
             sightings = [found for found in sightings if found not in pieces]
-            sightings.append(measure(cloud, whole))
+            sightings.append(measure(Part(cloud, whole)))
     return sightings
 
 
