@@ -100,13 +100,21 @@ def _one_thing(large: Part, small: Part, scene: _Scene) -> bool:
 
 def _one_vessel(one: Part, other: Part) -> bool:
     """The near outside and far inside of a mug or bowl: their top edges make one ring."""
-    if abs(one.top - other.top) > 0.012 or min(len(one.brim), len(other.brim)) < 5:
+    if abs(one.top - other.top) > 0.025 or min(len(one.brim), len(other.brim)) < 5:
         return False
-    center, radius = fit_circle(np.concatenate([one.brim, other.brim]))
-    return 0.015 < radius < 0.75 * max(one.length, other.length) and all(
-        np.mean(np.abs(np.hypot(*(part.brim - center).T) - radius) < 0.005) > 0.75
-        for part in (one, other)
-    )
+    brims = [thin(part.brim, 60) for part in (one, other)]
+    both = np.concatenate(brims)
+    for start in (both, *brims):
+        center, radius = fit_circle(start)
+        errors = np.abs(np.hypot(*(both - center).T) - radius)
+        center, radius = fit_circle(both[errors <= np.sort(errors)[len(errors) * 3 // 4]])
+        if 0.015 < radius < 0.75 * max(one.length, other.length) and all(
+            np.mean(np.abs(np.hypot(*(brim - center).T) - radius) < 0.003 + 0.05 * radius) > 0.65
+            for brim in brims
+        ):
+            mouth = np.array([[*center, max(one.top, other.top) - 0.002]])
+            return not one.cloud.sight(mouth).surface[0]
+    return False
 
 
 def _shaded_face(large: Part, small: Part) -> bool:

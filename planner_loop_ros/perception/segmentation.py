@@ -7,7 +7,7 @@ import numpy as np
 
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.core.world import MAX_OBJECTS
-from planner_loop_ros.perception.cloud import SQUARE, Cloud
+from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.creases import convex_parts, creases
 from planner_loop_ros.perception.holes import SAME_COLOR
 from planner_loop_ros.perception.joins import join
@@ -86,11 +86,15 @@ def _split(patch: Patch) -> Iterator[tuple[Array, Paint | None]]:
 
 
 def _firm(patch: Patch) -> Array:
-    """Pixels with at least three neighbours at nearly their own depth."""
-    height, width = patch.mask.shape
-    padded = pad(patch.depth_m * patch.mask, 1)
+    """Pixels with at least three neighbours at nearly their own depth, or on their own slope."""
+    depth_m, (height, width) = patch.depth_m, patch.mask.shape
+    padded = pad(depth_m * patch.mask, 1)
     near_m = 2.5 * patch.pixel_m + patch.cloud.noise_m / 2
     count = np.zeros(patch.mask.shape, np.uint8)
-    for row, col in np.argwhere(SQUARE):
-        count += cv2.absdiff(padded[row : row + height, col : col + width], patch.depth_m) < near_m
-    return count > 3
+    for row, col in ((0, 0), (0, 1), (0, 2), (1, 0)):
+        before = padded[row:, col:][:height, :width] - depth_m
+        after = padded[2 - row :, 2 - col :][:height, :width] - depth_m
+        sloping = np.abs(before + after) < near_m
+        count += sloping | (np.abs(before) < near_m)
+        count += sloping | (np.abs(after) < near_m)
+    return count >= 3

@@ -53,7 +53,9 @@ def _on_table(cloud: Cloud) -> Array:
     rows, cols = np.nonzero(
         (bare > 0) & ~cv2.erode(level, np.ones((3, 3)), borderValue=(0,)).view(bool)
     )
-    outline = cv2.convexHull(np.ascontiguousarray(cloud.points(rows * 4, cols * 4)[:, :2]))
+    # The table is taken to run on toward the camera, under things that the view's edge cuts.
+    spots = np.vstack([cloud.points(rows * 4, cols * 4), cloud.pose[:3, 3]])
+    outline = cv2.convexHull(spots[:, :2].astype(np.float32))
     corners = cv2.approxPolyDP(outline, 0.005, True)[:, 0]
     outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * np.float32([1, -1])
     outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
