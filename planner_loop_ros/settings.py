@@ -50,5 +50,8 @@ class Settings(RunnerSettings, RobotSettings):
     )
     perception: PerceptionSettings = declare(PerceptionSettings, "How objects are found.")
     journal: JournalSettings = declare(JournalSettings, "The stored record of runs.")
+    state_file: str = declare(
+        "", "Where the skills keep call results and a latched stop; by default, with the journals."
+    )
     watchdog: WatchdogSettings = declare(WatchdogSettings, "When silence becomes a fault.")
     safety: SafetySettings = declare(SafetySettings, "The robot's protective and emergency stops.")

@@ -6,7 +6,7 @@ import math
 import types
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from planner_loop_ros.core.errors import BadInput
 
@@ -45,11 +45,11 @@ def build(cls: type[T], data: object, where: str = "") -> T:
     """Make the dataclass `cls` from parsed YAML, or raise `BadInput` naming the key at fault."""
     fields = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
     prefix = f"{where}." if where else ""
-    values = {}
+    values, kinds = {}, field_types(cast(type, cls))
     for key, value in _entries(data, where).items():
         if key not in fields:
             raise BadInput(f"unknown key '{prefix}{key}'; {suggest(key, fields)}")
-        values[key] = _convert(field_types(cls)[key], value, prefix + key, fields[key].metadata)
+        values[key] = _convert(kinds[key], value, prefix + key, fields[key].metadata)
     for name, field in fields.items():
         if name not in values and field.default is field.default_factory is dataclasses.MISSING:
             raise BadInput(f"'{prefix}{name}' is missing")

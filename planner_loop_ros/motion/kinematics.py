@@ -146,9 +146,8 @@ class Kinematics:
         to_tool = self._tool_placement.inverse().action
         damping = 1e-4 * np.eye(6)
         for _ in range(_IK_ITERATIONS):
-            local = pin.computeJointJacobian(
-                self._model, self._data, self._configuration(joints), self._tool_joint
-            )
+            pin.computeJointJacobians(self._model, self._data, self._configuration(joints))
+            local = pin.getJointJacobian(self._model, self._data, self._tool_joint, pin.LOCAL)
             offset = self._tool().actInv(goal)
             error = np.concatenate([offset.translation, pin.log3(offset.rotation)])
             if np.abs(error).max() < _IK_TOLERANCE:

@@ -2,7 +2,6 @@
 
 import tempfile
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import yaml
@@ -19,30 +18,45 @@ _MAX_LINE_JUMP = 0.3
 _COLOR = np.ones(4)
 
 
+def _name(solid: Solid) -> str:
+    """Distinct from every link's."""
+    return f"solid {solid.name}"
+
+
+def _load(robot: Robot) -> core.Scene:
+    settings, kinematics = robot.settings, robot.kinematics
+    world = core.Scene("cell", core.loadUrdfSceneDescriptionFromXml(settings.robot_description))
+    world.importSrdf(settings.robot_description_semantic)
+    world.addGroup(_GROUP, list(robot.arm.joints))
+    limits = {
+        name: {
+            "min_position": [float(kinematics.lower[index])],
+            "max_position": [float(kinematics.upper[index])],
+            "max_velocity": [float(robot.max_velocity[index])],
+            "max_acceleration": [float(robot.max_acceleration[index])],
+        }
+        for index, name in enumerate(robot.arm.joints)
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "limits.yaml")
+        path.write_text(yaml.safe_dump({"joint_limits": limits}))
+        world.importJointLimitsFromConfig(core.loadJointLimitsConfig(path))
+    return world
+
+
 class RoboplanPlanner:
     def __init__(self, robot: Robot) -> None:
         self._robot, self._joints = robot, list(robot.arm.joints)
-        urdf = robot.settings.robot_description
-        self._world = world = core.Scene("cell", core.loadUrdfSceneDescriptionFromXml(urdf))
-        world.importSrdf(robot.settings.robot_description_semantic)
-        world.addGroup(_GROUP, self._joints)
-        self._import_limits()
+        self._world = world = _load(robot)
+        # The caller checks timed paths itself. Near an obstacle, roboplan would stop at every
+        # waypoint instead, so it times them in a world without any.
+        self._timer = toppra.PathParameterizerTOPPRA(_load(robot), _GROUP)
         self._columns = world.getJointPositionIndices(self._joints)
         self._finger_column = world.getJointPositionIndices([robot.gripper.joint])[0]
         self._positions = world.getCurrentJointPositions()
 
-        joints = {j.attrib["name"]: j for j in ElementTree.fromstring(urdf).findall("joint")}
-        children: dict[str, list[str]] = {}
-        for joint in joints.values():
-            parent, child = (joint.findall(end)[0].attrib["link"] for end in ("parent", "child"))
-            children.setdefault(parent, []).append(child)
-
-        def subtree(link: str) -> list[str]:
-            return [link, *(below for child in children.get(link, []) for below in subtree(child))]
-
         # roboplan ignores a fixed frame's offset, so what is held hangs on the last moving link.
-        self._wrist = joints[self._joints[-1]].findall("child")[0].attrib["link"]
-        self._hand_links = subtree(self._wrist)
+        self._wrist = robot.links_beyond(self._joints[-1])[0]
         zero = np.zeros(len(self._joints))
         wrist_pose = robot.kinematics.link_pose(self._wrist, zero)
         self._tool_on_wrist = np.linalg.inv(wrist_pose) @ robot.kinematics.tool_pose(zero)
@@ -51,22 +65,6 @@ class RoboplanPlanner:
         self._search = rrt.RRTOptions(
             _GROUP, 5000, 1.0, _CHECK_STEP, max_planning_time=1.0, rrt_connect=True
         )
-
-    def _import_limits(self) -> None:
-        robot = self._robot
-        limits = {
-            name: {
-                "min_position": [float(robot.kinematics.lower[index])],
-                "max_position": [float(robot.kinematics.upper[index])],
-                "max_velocity": [float(robot.max_velocity[index])],
-                "max_acceleration": [float(robot.max_acceleration[index])],
-            }
-            for index, name in enumerate(self._joints)
-        }
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "limits.yaml")
-            path.write_text(yaml.safe_dump({"joint_limits": limits}))
-            self._world.importJointLimitsFromConfig(core.loadJointLimitsConfig(path))
 
     def _add(self, name: str, solid: Solid, parent: str, pose: Array) -> None:
         pose = np.asfortranarray(pose @ solid.pose)
@@ -81,17 +79,20 @@ class RoboplanPlanner:
             return
         old, new = set(self._scene.solids), set(scene.solids)
         for solid in old - new:
-            self._world.removeGeometry(f"solid {solid.name}")
+            self._world.removeGeometry(_name(solid))
         if self._scene.held:
             self._world.removeGeometry(_HELD)
         for solid in new - old:
-            self._add(f"solid {solid.name}", solid, "universe", self._base_pose)
+            self._add(_name(solid), solid, "universe", self._base_pose)
+        standing = [*map(_name, new), *self._robot.fixed_links]
+        allowed = [(a, b) for a in map(_name, new - old) for b in standing if a != b]
         if scene.held:
             self._add(_HELD, scene.held, self._wrist, self._tool_on_wrist)
-            self._world.setCollisions([(_HELD, link) for link in self._hand_links], False)
-        self._positions[self._finger_column] = self._robot.gripper.joint_position(
-            scene.gripper_width_m
-        )
+            # It now counts as a part of the wrist, which cannot be paired with itself.
+            allowed += [(_HELD, link) for link in self._robot.links_beyond(self._joints[-1])[1:]]
+        self._world.setCollisions(allowed, False)
+        finger = self._robot.gripper.joint_position(scene.gripper_width_m)
+        self._positions[self._finger_column] = finger
         self._world.setJointPositions(self._positions)
         self._scene = scene
 
@@ -129,12 +130,9 @@ class RoboplanPlanner:
     def timed(self, path: Array) -> Trajectory | None:
         waypoints = core.JointPath()
         waypoints.joint_names, waypoints.positions = self._joints, list(path)
-        # The caller checks the result against its scenes; an empty one keeps roboplan from
-        # falling back to a stop at every waypoint.
-        self._show(Scene((), self._scene.gripper_width_m))
         options = toppra.TOPPRAOptions(0.02, toppra.SplineFittingMode.LinearBlend)
         try:
-            timed = toppra.PathParameterizerTOPPRA(self._world, _GROUP).generate(waypoints, options)
+            timed = self._timer.generate(waypoints, options)
         except RuntimeError:
             return None
         return Trajectory(*map(np.array, (timed.times, timed.positions, timed.velocities)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -66,6 +67,32 @@ class Robot:
     @cached_property
     def look_poses(self) -> list[Array]:
         return [np.array(pose) for _, pose in sorted(self.arm.look_poses.items())]
+
+    @cached_property
+    def _urdf(self) -> ElementTree.Element:
+        return ElementTree.fromstring(self.settings.robot_description)
+
+    @cached_property
+    def _tree(self) -> dict[str, tuple[str, str]]:
+        """Each joint's parent and child link."""
+        return {
+            joint.attrib["name"]: (parent.attrib["link"], child.attrib["link"])
+            for joint in self._urdf.findall("joint")
+            for parent, child in zip(joint.findall("parent"), joint.findall("child"), strict=True)
+        }
+
+    def links_beyond(self, joint: str) -> list[str]:
+        """All that the joint moves, its own child link first."""
+        links = [self._tree[joint][1]]
+        for link in links:
+            links.extend(child for parent, child in self._tree.values() if parent == link)
+        return links
+
+    @cached_property
+    def fixed_links(self) -> list[str]:
+        """Those with a collision shape that the arm does not move."""
+        solid = {link.attrib["name"] for link in self._urdf.findall("link[collision]")}
+        return sorted(solid - set(self.links_beyond(self.arm.joints[0])))
 
     def outside_workspace_m(self, point: Array) -> float:
         box = self.settings.workspace

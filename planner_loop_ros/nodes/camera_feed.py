@@ -16,9 +16,8 @@ from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.nodes.camera_pose import CameraPose
 from planner_loop_ros.nodes.joint_feed import JointFeed
 from planner_loop_ros.nodes.pulled import drain, sensor_qos, subscribe
-from planner_loop_ros.perception.frame import ArmView
 from planner_loop_ros.perception.images import MAX_SKEW_S, to_frame
-from planner_loop_ros.perception.lookout import Capture
+from planner_loop_ros.perception.lookout import Capture, arm_view
 from planner_loop_ros.settings import Settings
 
 _AHEAD_S = 0.1
@@ -107,13 +106,7 @@ class CameraFeed:
             if self._info and (pair := self._pair(after_s)):
                 color, depth = self._color.message(pair[0]), self._depth.message(pair[1])
                 pose = self._pose.at(color.header, reading.joints)
-                kinematics, width_m = self._robot.kinematics, reading.gripper_width_m
-                arm = ArmView(
-                    kinematics.hulls(reading.joints, width_m),
-                    kinematics.tool_pose(reading.joints),
-                    width_m,
-                    self._robot.gripper.holds(width_m),
-                )
+                arm = arm_view(self._robot, reading.joints, reading.gripper_width_m)
                 return Capture(to_frame(color, depth, self._info, pose, self._decode), arm)
             joints.pause()
         raise Fault(f"no fresh frame in {self._camera.timeout_s:g} s: {self._trouble(moved)}")

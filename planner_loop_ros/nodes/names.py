@@ -1,7 +1,6 @@
 """The graph's names, all relative to the cell's namespace."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from rclpy.node import Node
 
@@ -31,8 +30,4 @@ KEEP_RESULTS_S = 30
 
 def cell_journals(node: Node, journal: JournalSettings) -> JournalSettings:
     """Each namespace has a folder of its own, so that no cell resumes another's run."""
-    return replace(journal, directory=str(cell_directory(node, journal)))
-
-
-def cell_directory(node: Node, journal: JournalSettings) -> Path:
-    return Path(journal.directory).expanduser() / node.get_namespace().strip("/")
+    return replace(journal, directory=str(journal.path / node.get_namespace().strip("/")))

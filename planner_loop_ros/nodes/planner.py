@@ -22,7 +22,7 @@ from planner_loop_ros.core.outcome import Ending, Outcome
 from planner_loop_ros.core.ports import Ports, Progress
 from planner_loop_ros.core.stop import Stop
 from planner_loop_ros.core.world import Look
-from planner_loop_ros.journal.directory import latest_journal
+from planner_loop_ros.journal.directory import journal_to_resume
 from planner_loop_ros.journal.reader import read_run
 from planner_loop_ros.journal.writer import Journal
 from planner_loop_ros.msg import TaskStatus
@@ -164,9 +164,7 @@ class PlannerNode(CellNode):
     def _resume(self) -> tuple[Journal, Memory, Look | None]:
         if why := self._skills.clear_latch(self._stop):
             raise BadInput(f"cannot resume: {why}")
-        run = read_run(latest_journal(self._journals))
-        if not run.resumable:
-            raise BadInput(f"the last run has ended ({run.ending.outcome}); new tasks may start")
+        run = read_run(journal_to_resume(self._journals))
         return Journal.reopen(run.path), run.memory, run.last_look
 
 

@@ -34,7 +34,8 @@ class SkillsNode(CellNode):
         settings = self.settings
         self._backend = start_backend(settings, settings.motion)
         self._drivers = RosDrivers(self, settings, self.watched_clock)
-        self._store = SkillStore(names.cell_directory(self, settings.journal) / "skills.state")
+        beside_journals = names.cell_journals(self, settings.journal).path / "skills.state"
+        self._store = SkillStore(Path(settings.state_file or beside_journals).expanduser())
         plugins = {name: plugin.perform for name, plugin in skill_plugins(settings).items()}
         self._runner = SkillRunner(
             settings, self.robot, self._backend, self._drivers, self._store, plugins

@@ -115,7 +115,7 @@ class SkillContext:
         options = []
         for option in (pose, half_turned(pose, grip)):
             if self.robot.outside_workspace_m(option[:3]) == 0:
-                above = routes.solve(tool_pose(option + (0, 0, hover_m, 0)), start)
+                above = routes.solve(tool_pose(np.add(option, (0, 0, hover_m, 0))), start)
                 if above is not None:
                     options.append((routes.seconds_between(start, above), option, above))
         for _, option, above in sorted(options, key=lambda each: each[0]):

@@ -1,0 +1,133 @@
+"""The command line's side of the planner node."""
+
+import argparse
+import signal
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import rclpy
+from rclpy.action import ActionClient
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
+
+from planner_loop_ros.action import RunTask
+from planner_loop_ros.core.errors import BadInput, Fault
+from planner_loop_ros.msg import TaskStatus
+from planner_loop_ros.nodes import names
+
+_ANSWER_S, _STOPPING_S = 10.0, 15.0
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def add_graph_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--namespace", default="", help="the cell's ROS namespace")
+    parser.add_argument(
+        "--wait", type=float, default=10.0, metavar="SECONDS", help="for the planner node to appear"
+    )
+
+
+@contextmanager
+def caught_signals() -> Iterator[list[int]]:
+    """Ctrl-C and its kin land in the list, so that the arm is stopped before we leave."""
+    caught: list[int] = []
+    before = [signal.signal(each, lambda number, _: caught.append(number)) for each in _SIGNALS]
+    try:
+        yield caught
+    finally:
+        for each, handler in zip(_SIGNALS, before, strict=True):
+            signal.signal(each, handler)
+
+
+class PlannerClient:
+    def __init__(
+        self, namespace: str = "", wait_s: float = 10.0, domain: int | None = None
+    ) -> None:
+        self._wait_s, self._context = wait_s, rclpy.Context()
+        rclpy.init(
+            args=[],
+            context=self._context,
+            domain_id=domain,
+            signal_handler_options=SignalHandlerOptions.NO,
+        )
+        try:
+            self.node = rclpy.create_node(
+                f"planner_loop_{uuid.uuid4().hex[:8]}",
+                context=self._context,
+                namespace=namespace,
+                start_parameter_services=False,
+                enable_rosout=False,
+            )
+        except InvalidNamespaceException as error:
+            raise BadInput(str(error)) from None
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._tasks = ActionClient(self.node, RunTask, names.RUN_TASK)
+        self._stop = self.node.create_client(Trigger, names.STOP)
+        self.check: Callable[[], None] = lambda: None
+        """Called during every wait; it may raise to end it."""
+
+    def __enter__(self) -> "PlannerClient":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown()
+        self._tasks.destroy()
+        self.node.destroy_node()
+        self._context.shutdown()
+
+    def spin_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
+        deadline_s = time.monotonic() + timeout_s
+        while not condition():
+            self.check()
+            if time.monotonic() > deadline_s:
+                return False
+            self._executor.spin_once(0.02)
+        return True
+
+    def _await_planner(self, ready: Callable[[], object]) -> None:
+        if not self.spin_until(ready, self._wait_s):
+            raise Fault(
+                f"no planner node in namespace {self.node.get_namespace()} on ROS domain "
+                f"{self._context.get_domain_id()}; is it launched, and are --namespace and "
+                "ROS_DOMAIN_ID right?"
+            )
+
+    def stop(self) -> str:
+        self._await_planner(self._stop.service_is_ready)
+        reply = self._stop.call_async(Trigger.Request())
+        if not self.spin_until(reply.done, _ANSWER_S):
+            raise Fault("the planner node does not answer; use the robot's own stop")
+        return reply.result().message
+
+    def run(
+        self,
+        goal: RunTask.Goal,
+        show: Callable[[TaskStatus], None] = lambda status: None,
+        interrupted: Callable[[], object] = lambda: False,
+    ) -> RunTask.Result:
+        """Cancels the task once `interrupted`, and still waits for its result."""
+        self._await_planner(lambda: interrupted() or self._tasks.server_is_ready())
+        if interrupted():
+            return RunTask.Result(outcome="canceled", reason="the task was not started")
+        sent = self._tasks.send_goal_async(goal, lambda message: show(message.feedback.status))
+        if not self.spin_until(sent.done, _ANSWER_S):
+            # It may have been received all the same.
+            self._stop.call_async(Trigger.Request())
+            raise Fault("the planner node does not answer")
+        result = sent.result().get_result_async()
+
+        def ended() -> bool:
+            return result.done() or not self._tasks.server_is_ready()
+
+        self.spin_until(lambda: ended() or interrupted(), float("inf"))
+        if not ended():
+            sent.result().cancel_goal_async()
+            self.spin_until(ended, _STOPPING_S)
+        if not self.spin_until(result.done, 1.0):
+            reason = "the planner node is gone; once it is back, `planner-loop resume` continues"
+            return RunTask.Result(outcome="fault", reason=reason)
+        return result.result().result

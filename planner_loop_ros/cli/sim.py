@@ -1,0 +1,98 @@
+"""`planner-loop sim`."""
+
+import argparse
+import os
+import tempfile
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from planner_loop_ros.action import RunTask
+from planner_loop_ros.cli.client import PlannerClient, caught_signals
+from planner_loop_ros.cli.display import Display
+from planner_loop_ros.core.errors import BadInput
+from planner_loop_ros.msg import TaskStatus
+from planner_loop_ros.share import share_dir
+from planner_loop_ros.sim.cell_settings import cell_parameters
+from planner_loop_ros.sim.graph import SimGraph
+from planner_loop_ros.sim.isolation import private_environment
+from planner_loop_ros.sim.scenario import load_scenario
+
+_START_S = 300.0
+"""A detector may have to be downloaded first; a node that fails is noticed at once."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    default = share_dir() / "config" / "scenarios" / "clear_desk.yaml"
+    parser.add_argument("scenario", nargs="?", type=Path, default=default, help="a scenario file")
+    parser.add_argument("--seed", type=int, help="in place of the scenario's")
+    parser.add_argument("--task", help="in place of the scenario's")
+    parser.add_argument("--params", type=Path, metavar="FILE", help="a ROS parameter file")
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    parser.add_argument("--speed", default="1", help="times real time, if the CPU allows")
+    parser.add_argument("--view", action="store_true", help="open MuJoCo's viewer")
+    parser.add_argument("--video", type=Path, metavar="FILE", help="record an .mp4 or a .gif")
+
+
+def _cell_arguments(arguments: argparse.Namespace) -> list[str]:
+    words = [str(arguments.scenario.resolve()), f"--speed={arguments.speed}"]
+    words += [f"--seed={arguments.seed}"] if arguments.seed is not None else []
+    words += [f"--video={arguments.video}"] if arguments.video else []
+    return words + (["--view"] if arguments.view else [])
+
+
+def gaps_s(goals: list[dict[str, Any]], calls_s: list[float]) -> list[float]:
+    """From the end of one skill's last motion to the next skill's first, on the steady clock."""
+    motions = [goal for goal in goals if goal["kind"] != "cancel"]
+    gaps = {}
+    for call_s in calls_s:
+        ends = [m["ended_steady_s"] or 0.0 for m in motions if m["received_steady_s"] < call_s]
+        starts = [m["received_steady_s"] for m in motions if m["received_steady_s"] >= call_s]
+        if ends and starts:
+            gaps[min(starts)] = round(min(starts) - max(ends), 3)
+    return list(gaps.values())
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if missing := [name for name in ("mujoco", "roboplan") if not find_spec(name)]:
+        raise BadInput(
+            f"the embedded simulator needs {' and '.join(missing)}, which the pip install brings; "
+            "with ROS, use `ros2 launch planner_loop_ros gazebo.launch.py`"
+        )
+    scenario = load_scenario(arguments.scenario, arguments.seed)
+    display, looks_s = Display(arguments.json), []
+
+    def show(status: TaskStatus) -> None:
+        # The arm stands still at a look, so these moments tell one skill's motions from the next's.
+        if status.kind == "look":
+            looks_s.append(time.monotonic())
+        display.progress(status)
+
+    with (
+        caught_signals() as caught,
+        tempfile.TemporaryDirectory(prefix="planner-loop-") as folder,
+        private_environment() as environment,
+    ):
+        os.environ.clear()
+        os.environ.update(environment | {"ROS_LOG_DIR": folder})
+        domain = environment["ROS_DOMAIN_ID"]
+        parameters = cell_parameters(scenario)
+        with (
+            SimGraph(
+                Path(folder), environment, parameters, _cell_arguments(arguments), arguments.params
+            ) as graph,
+            PlannerClient(wait_s=_START_S) as client,
+        ):
+            client.check = graph.check
+            goal = RunTask.Goal(task=arguments.task or scenario.task)
+            display.say(f"simulating on this machine alone, with ROS_DOMAIN_ID={domain}")
+            result = client.run(goal, show, lambda: caught)
+            client.check = lambda: None
+            truth = graph.truth() if result.journal else {}
+    return display.result(
+        result,
+        sim_seconds=truth.get("sim_seconds", 0.0),
+        gaps_seconds=gaps_s(truth.get("goals", []), looks_s),
+        truth=truth.get("centres", {}),
+    )

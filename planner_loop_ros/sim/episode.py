@@ -1,0 +1,147 @@
+"""The real loop, skills and perception against the MuJoCo cell in one process, without ROS.
+
+Simulated time passes only while something waits, so an episode runs as fast as the CPU allows.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from planner_loop_ros.core.calls import LOOK, Call, Result
+from planner_loop_ros.core.errors import Fault
+from planner_loop_ros.core.loop import Loop
+from planner_loop_ros.core.memory import Memory
+from planner_loop_ros.core.outcome import Ending
+from planner_loop_ros.core.ports import Ports, Progress, Recorder
+from planner_loop_ros.core.stop import Stop
+from planner_loop_ros.core.verdict import Question, Verdict
+from planner_loop_ros.core.world import Look
+from planner_loop_ros.motion.roboplan_planner import RoboplanPlanner
+from planner_loop_ros.motion.robot import Robot
+from planner_loop_ros.motion.trajectory import Trajectory
+from planner_loop_ros.parameter_files import build_settings
+from planner_loop_ros.perception.detector import load_detector
+from planner_loop_ros.perception.lookout import Capture, Inspector, Lookout, arm_view
+from planner_loop_ros.planning.grammar import parse_task
+from planner_loop_ros.plugins import make_planner, skill_plugins
+from planner_loop_ros.settings import Settings
+from planner_loop_ros.sim.cell import Cell
+from planner_loop_ros.sim.cell_settings import cell_parameters
+from planner_loop_ros.sim.scenario import Scenario
+from planner_loop_ros.skills.drivers import JointReading, Status
+from planner_loop_ros.skills.runner import SkillRunner
+from planner_loop_ros.skills.store import SkillStore
+
+_TICK_S = 0.01
+_STATUSES = {"running": Status.ACTIVE, "aborted": Status.ABORTED, "canceled": Status.CANCELED}
+
+
+@dataclass(frozen=True)
+class _Command:
+    goal: Any
+    cancel: Callable[[], None]
+
+    @property
+    def status(self) -> Status:
+        return _STATUSES.get(self.goal.status, Status.SUCCEEDED)
+
+    @property
+    def detail(self) -> str:
+        return str(self.goal.reason)
+
+
+class CellDrivers:
+    def __init__(self, cell: Cell, settings: Settings) -> None:
+        self._cell, self._gripper = cell, settings.gripper
+
+    def read(self) -> JointReading:
+        cell = self._cell
+        width_m = self._gripper.width_m(cell.gripper.position)
+        return JointReading(cell.time_s, cell.arm.positions.copy(), cell.time_s, width_m)
+
+    def follow(self, trajectory: Trajectory) -> _Command:
+        return _Command(self._cell.arm.follow(trajectory), self._cell.arm.cancel)
+
+    def grip(self, width_m: float) -> _Command:
+        goal = self._cell.gripper.command(self._gripper.command(width_m), self._gripper.force_n)
+        return _Command(goal, lambda: None)
+
+    def now_s(self) -> float:
+        return self._cell.time_s
+
+    steady_s = now_s
+
+    def pause(self) -> None:
+        self._cell.advance(_TICK_S)
+
+
+class _NoRecord:
+    def record(self, kind: str, data: object, frame: bytes = b"") -> None:
+        pass
+
+    def commit(self, memory: Memory) -> None:
+        pass
+
+
+class Episode:
+    """One task in `cell`. It is also the loop's skills and checker ports."""
+
+    def __init__(self, cell: Cell, scenario: Scenario, overrides: Mapping[str, Any] = {}) -> None:
+        self.cell, self.scenario = cell, scenario
+        self.settings = settings = build_settings(cell_parameters(scenario) | dict(overrides))
+        self.robot = Robot(settings)
+        self.drivers, self.stop = CellDrivers(cell, settings), Stop(lambda: cell.time_s)
+        self._plugins = skill_plugins(settings)
+        self.runner = SkillRunner(
+            *(settings, self.robot, RoboplanPlanner(self.robot), self.drivers, SkillStore(None)),
+            {name: plugin.perform for name, plugin in self._plugins.items()},
+        )
+        perception = settings.perception
+        self.eyes = Lookout(
+            *(self.capture, settings, perception, load_detector(perception.detector_model)),
+            1 / settings.camera.max_rate_hz,
+        )
+        checkers_detector = load_detector(perception.checker_model)
+        self._inspector = Inspector(
+            settings, lambda: Lookout(self.capture, settings, perception, checkers_detector)
+        )
+        self._disturbed = True
+        self.results: list[tuple[Call, Result]] = []
+
+    def capture(self, not_before_s: float) -> Capture:
+        after_s = max(not_before_s, self.cell.time_s)
+        self.cell.advance(after_s - self.cell.time_s + _TICK_S)
+        while (frame := self.cell.frame()).stamp_s <= after_s:
+            if self.cell.time_s > after_s + self.settings.camera.timeout_s:
+                raise Fault("the camera is frozen")
+            self.cell.advance(0.1)
+        reading = self.drivers.read()
+        return Capture(frame, arm_view(self.robot, reading.joints, reading.gripper_width_m))
+
+    def call(self, call: Call, look: Look) -> Result:
+        result = self.runner.run(call, look, self.stop.check)
+        self._disturbed = call.step.skill != LOOK
+        self.eyes.after_motion(result.motion_ended_s, self._disturbed)
+        self.results.append((call, result))
+        return result
+
+    def ask(self, question: Question) -> None:
+        self._question = question
+
+    def answer(self) -> Verdict:
+        disturbed, self._disturbed = self._disturbed, False
+        return self._inspector.check(self._question, 0.0, disturbed)
+
+    def run(
+        self,
+        progress: Callable[[Progress], None] = lambda progress: None,
+        recorder: Recorder | None = None,
+    ) -> Ending:
+        settings = self.settings
+        ports = Ports(
+            lambda text: parse_task(text, settings),
+            *(self.eyes, self, self, make_planner(settings), recorder or _NoRecord()),
+            *(self.stop, progress, self._plugins),
+        )
+        memory = Memory(f"episode-{self.cell.time_s:.2f}", self.scenario.task)
+        return Loop(ports, settings, settings.budget, settings.recovery, memory).run()
