@@ -16,6 +16,16 @@
         <transport_id>roomy_shared_memory</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <builtin>
+        <discovery_config>
+          <!-- Processes that start together can miss each other's first announcements, and would
+               then wait 3 s for the next. -->
+          <initialAnnouncements>
+            <count>25</count>
+            <period><sec>0</sec><nanosec>200000000</nanosec></period>
+          </initialAnnouncements>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
 </profiles>

@@ -3,16 +3,15 @@
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from rclpy.task import Future
 
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.motion.trajectory import Trajectory
@@ -52,7 +51,6 @@ class _Open:
     handle: ServerGoalHandle
     goal: ArmGoal | GripperGoal
     entry: dict[str, Any]
-    answer: Future = field(default_factory=Future)
 
 
 class _Controller(ABC):
@@ -65,16 +63,14 @@ class _Controller(ABC):
     ) -> None:
         self._node, self._cell, self._faults, self._log = node, cell, faults, log
         self._open: list[_Open] = []
-        self._answers: dict[bytes, Future] = {}
         self._server = ActionServer(
             node,
             action,
             name,
-            callback_group=ReentrantCallbackGroup(),
             goal_callback=self._on_goal,
             handle_accepted_callback=self._on_accepted,
             cancel_callback=self._on_cancel,
-            execute_callback=self._wait_for_answer,
+            execute_callback=lambda _: None,
             result_timeout=_RESULT_KEPT_S,
         )
 
@@ -83,14 +79,18 @@ class _Controller(ABC):
             self._log.ended(opened.entry, opened.goal.status)
             if self._is_answering():
                 self._open.remove(opened)
-                succeeded, result = self._result(opened.goal)
-                if opened.handle.is_cancel_requested:
-                    opened.handle.canceled()
-                elif succeeded:
-                    opened.handle.succeed()
-                else:
-                    opened.handle.abort()
-                opened.answer.set_result(result)
+                # Executed only now, as rclpy's executor spins flat out while a coroutine waits.
+                opened.handle.execute(partial(self._conclude, *self._result(opened.goal)))
+
+    @staticmethod
+    def _conclude(succeeded: bool, result: Any, handle: ServerGoalHandle) -> Any:
+        if handle.is_cancel_requested:
+            handle.canceled()
+        elif succeeded:
+            handle.succeed()
+        else:
+            handle.abort()
+        return result
 
     def _on_goal(self, request: Any) -> GoalResponse:
         try:
@@ -103,13 +103,7 @@ class _Controller(ABC):
 
     def _on_accepted(self, handle: ServerGoalHandle) -> None:
         entry = self._log.received(self._kind)
-        opened = _Open(handle, self._start(handle.request, entry), entry)
-        self._open.append(opened)
-        self._answers[bytes(handle.goal_id.uuid)] = opened.answer
-        handle.execute()
-
-    async def _wait_for_answer(self, handle: ServerGoalHandle) -> Any:
-        return await self._answers.pop(bytes(handle.goal_id.uuid))
+        self._open.append(_Open(handle, self._start(handle.request, entry), entry))
 
     def _on_cancel(self, handle: ServerGoalHandle) -> CancelResponse:
         self._log.ended(self._log.received("cancel", of=self._kind), "accepted")

@@ -2,13 +2,19 @@
 
 import math
 from collections.abc import Callable
+from typing import Protocol
 
 from planner_loop_ros.motion.trajectory import Array
-from planner_loop_ros.sim.bodies import Bodies
 from planner_loop_ros.sim.scenario import Event
 
 APPROACHED_M = 0.12
 _LEFT_AGAIN_M = 0.14
+
+
+class Bodies(Protocol):
+    """Either simulator's objects."""
+
+    def centre(self, name: str) -> Array: ...
 
 
 class Events:

@@ -62,7 +62,7 @@ def start_positions(scenario: Scenario, robot: Robot) -> tuple[float, ...]:
 
 def node_parameters(scenario: Scenario) -> dict[str, Any]:
     """What a user would write in the cell's YAML, nested: nothing of objects, faults or events."""
-    parameters = _cell(scenario.robot, scenario.camera)["parameters"]
+    parameters = cell_config(scenario.robot, scenario.camera)["parameters"]
     for key in ("places", "obstacles", "no_pick"):
         for name, entry in getattr(scenario, key).items():
             parameters.setdefault(key, {})[name] = {
@@ -78,7 +78,8 @@ def _config_file(name: str) -> Path:
     return share_dir() / "config" / "robots" / name
 
 
-def _cell(robot: str, camera: str) -> dict[str, Any]:
+def cell_config(robot: str, camera: str) -> dict[str, Any]:
+    """The robot's file in config/robots, with the camera mount's merged in."""
     cell = read_yaml(_config_file(f"{robot}.yaml"))
     mount = read_yaml(_config_file("cameras.yaml"))[camera]
     cell["parameters"] |= mount["parameters"]
@@ -88,7 +89,7 @@ def _cell(robot: str, camera: str) -> dict[str, Any]:
 
 @cache
 def _robot(name: str, camera: str, models_dir: Path) -> Robot:
-    cell = _cell(name, camera)
+    cell = cell_config(name, camera)
     arm = build(ArmSettings, cell["parameters"]["arm"])
     urdf = ET.parse(models_dir / cell["urdf"]).getroot()
     hand_links = list(cell["hand_links"])

@@ -1,6 +1,7 @@
 """Ways for a person to watch the cell: a window, or an mp4 or gif."""
 
 import os
+import threading
 import time
 from pathlib import Path
 
@@ -20,8 +21,8 @@ _FORMATS = {".mp4": ((800, 600), 20), ".gif": ((480, 360), 10)}
 
 
 def _frame_the_desk(view: mujoco.MjvCamera) -> None:
-    view.lookat[:] = (0.36, -0.03, 0.2)
-    view.distance, view.azimuth, view.elevation = 1.45, 148, -27
+    view.lookat[:] = (0.36, -0.03, 0.24)
+    view.distance, view.azimuth, view.elevation = 1.55, 148, -32
 
 
 class Viewer:
@@ -30,9 +31,11 @@ class Viewer:
     def __init__(self, cell: Cell) -> None:
         if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
             raise BadInput("--view needs a display, and DISPLAY is not set; try --video FILE")
+        threads_before = set(threading.enumerate())
         self._window = mujoco.viewer.launch_passive(
             cell.model, cell.data, show_left_ui=False, show_right_ui=False
         )
+        self._threads = set(threading.enumerate()) - threads_before
         with self._window.lock():
             _frame_the_desk(self._window.cam)
         self._next_s = 0.0
@@ -44,6 +47,9 @@ class Viewer:
 
     def close(self) -> None:
         self._window.close()
+        # GLFW shuts down at exit, and crashes if the viewer's thread is still drawing.
+        for thread in self._threads:
+            thread.join(timeout=3)
 
 
 class Video:

@@ -1,11 +1,20 @@
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.sim.scenario import load_scenario
+from planner_loop_ros.share import share_dir
+from planner_loop_ros.sim.scenario import (
+    Event,
+    Faults,
+    Scenario,
+    SceneObject,
+    Trigger,
+    load_scenario,
+)
 from test.sim.rig import BLOCK, SCENARIOS, TRAY, scenario
 
 NOW = {"seconds": 0}
@@ -65,6 +74,18 @@ def test_errors_name_the_file(tmp_path):
 
 
 def test_what_gazebo_shares_needs_no_mujoco():
-    modules = "scenario, robots, isolation, random_desks, truth"
+    modules = "scenario, robots, events, isolation, random_desks, truth"
     code = f"import sys; from planner_loop_ros.sim import {modules}; print('mujoco' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_every_key_is_documented_and_the_pages_example_loads(tmp_path):
+    page = (share_dir() / "docs" / "simulation.md").read_text()
+    keys = [
+        field.name
+        for kind in (Scenario, SceneObject, Faults, Trigger, Event)
+        for field in fields(kind)
+    ]
+    assert [key for key in keys if f"`{key}" not in page] == []
+    (tmp_path / "example.yaml").write_text(page.split("```yaml")[1].split("```")[0])
+    assert len(load_scenario(tmp_path / "example.yaml").objects) == 2
