@@ -1,5 +1,6 @@
 """What may be moved now and for which objective, and which objectives are set aside and why."""
 
+from planner_loop_ros.core.calls import PICK, PLACE
 from planner_loop_ros.core.grounding import Grounding
 from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.memory import Memory
@@ -28,6 +29,8 @@ class Agenda:
         self.covers: set[str] = set()
         """Those among them that would be moved only to see behind them."""
         self._must_move: set[str] = set()
+        self._in_own_way: set[str] = set()
+        """Objects that keep their own target from being cleared."""
         firsts: list[tuple[Objective, list[str]]] = []
         for objective in grounding.objectives:
             if objective.truth == Truth.MET:
@@ -72,15 +75,16 @@ class Agenda:
 
     def _set_aside(self, objective: Objective) -> bool:
         memory, key = self._memory, objective.key
+        hindrance = memory.dead_ends.get(key) or memory.unpickable.get(objective.object)
+        failures = memory.failures(key)
+        capped = failures >= self._max_failures
         if objective.snag == Snag.HOPELESS:
-            self.aside[f"{key} {objective.why}"] = self.aside[key] = Outcome.BLOCKED, objective.why
+            self.aside[key] = Outcome.BLOCKED, objective.why
         elif not objective.object:
             return False
-        elif key in memory.dead_ends:
-            self.aside[key] = Outcome.BLOCKED, memory.dead_ends[key].why
-        elif objective.object in memory.unpickable:
-            self.aside[key] = Outcome.BLOCKED, memory.unpickable[objective.object].why
-        elif (failures := memory.failures(key)) >= self._max_failures:
+        elif hindrance and not (capped and memory.tries[key].last_skill not in (PICK, PLACE)):
+            self.aside[key] = Outcome.BLOCKED, hindrance.why
+        elif capped:
             count = f"{failures} failures in a row" if failures > 1 else "1 failure"
             why = f"gave up on {objective.object} after {count}: {memory.tries[key].last_failure}"
             self.aside[key] = Outcome.GAVE_UP, why
@@ -127,6 +131,8 @@ class Agenda:
                 ends.append(name)
             queue += [other for other in hindering if other not in reached]
             reached.update(hindering)
+            if wanted in hindering:
+                self._in_own_way.add(wanted)
         if not ends and reached <= self._scene.visible.keys():
             raise _Immovable(f"{' and '.join(sorted(reached))} are in each other's way")
         self._must_move |= reached
@@ -135,7 +141,7 @@ class Agenda:
     def _choose_picks(self, firsts: list[tuple[Objective, list[str]]]) -> None:
         for objective, names in firsts:
             for name in names:
-                if name != objective.object:
+                if name != objective.object or name in self._in_own_way:
                     self.picks.setdefault(name, objective)
         for objective, names in firsts:
             if objective.object in names and self._is_ready(objective):

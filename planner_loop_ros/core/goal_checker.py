@@ -32,7 +32,8 @@ class GoalChecker:
             self._task_id, self._roster, self._stamp_s = question.task_id, Roster(), None
         first = self._look(question, 0.0)
         grounding = self._ground(question, first)
-        if grounding.met:
+        # Whether it is at rest is for the second frame to show.
+        if grounding.met and _verdict(question, grounding, at_rest=False).truth == Truth.MET:
             second = self._look(question, first.stamp_s + AGREEMENT_GAP_S)
             if (gap_s := second.stamp_s - first.stamp_s) < AGREEMENT_GAP_S - _STAMP_ROUNDING_S:
                 raise Fault(
@@ -53,13 +54,13 @@ class GoalChecker:
         return ground(goal, question.subtask, look, roster, self._layout)
 
 
-def _verdict(question: Question, grounding: Grounding) -> Verdict:
+def _verdict(question: Question, grounding: Grounding, at_rest: bool = True) -> Verdict:
     faults: dict[Source, list[tuple[Truth, str]]] = defaultdict(list)
     for objective in grounding.objectives:
         for source in objective.sources:
             if objective.truth != Truth.MET:
                 faults[source].append((objective.truth, objective.why))
-            elif not objective.at_rest:
+            elif at_rest and not objective.at_rest:
                 faults[source].append((Truth.UNKNOWN, f"{objective.object} is not yet at rest"))
     findings = []
     for subtask, number, predicate in question.goal.numbered(question.subtask):

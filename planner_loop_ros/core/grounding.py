@@ -8,7 +8,7 @@ from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.goal import COLORS, Description, Goal, Predicate, Relation
 from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.core.objective import Objective, Snag, judge, stack_up
-from planner_loop_ros.core.roster import Roster
+from planner_loop_ros.core.roster import Roster, location
 from planner_loop_ros.core.scene import Scene, covered_in_place
 from planner_loop_ros.core.selection import Selection, select
 from planner_loop_ros.core.verdict import Truth
@@ -137,7 +137,12 @@ class _Grounder:
 
     def _check_coverage(self, what: Description, subjects: Selection, source: Source) -> None:
         """ "All" is not known while part of the desk is unseen, or if none was ever recognized."""
-        if unseen := self.scene.look.unseen:
+        scene = self.scene
+        for seen in (scene.present[name] for name in scene.above.get(None, ())):
+            if what.within in ("", location(seen, scene.layout)) and not scene.has_fallen(seen):
+                snag = Snag.HIDDEN if seen.still else Snag.UNSURE
+                self.doubt(source, f"something unseen may be under {seen.id}", snag)
+        if unseen := scene.look.unseen:
             x, y = unseen[0].at
             self.doubt(source, f"the desk near x={x:.2f}, y={y:.2f} is out of sight", Snag.HIDDEN)
         elif what.noun != "object" and not (subjects.sure or subjects.maybe):

@@ -214,14 +214,13 @@ class Loop:
         memory, step = self._memory, call.step
         memory.calls += 1
         memory.stall = Stall()
+        memory.viewpoints = memory.viewpoints + 1 if step.skill == LOOK else 0
         deed = memory.pending = Deed(call.id, step, act.objective)
         if step.skill == PICK:
             memory.grasped = situation.scene.visible[step.object]
             memory.serving, memory.put_downs = act.objective, 0
             if step.object in situation.agenda.covers:
                 memory.tries_on(act.objective).obstacles += 1
-        elif step.skill == LOOK:
-            memory.viewpoints += 1
         elif step.skill == PLACE:
             memory.put_downs += not act.objective
             if call.held:

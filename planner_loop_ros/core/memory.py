@@ -44,6 +44,7 @@ class Tries:
 
     failures: int = 0
     last_failure: str = ""
+    last_skill: str = ""
     failed_steps: dict[str, int] = field(default_factory=dict)
     full_spots: int = 0
     obstacles: int = 0
@@ -89,7 +90,7 @@ class Memory:
     """By objective: its target cannot be reached or has no room."""
     stall: Stall = field(default_factory=Stall)
     viewpoints: int = 0
-    """`look` calls since something was last picked up or put down."""
+    """`look` calls in a row."""
     put_downs: int = 0
     """Tries at emptying the gripper since the last pick."""
     call_seconds: dict[str, float] = field(default_factory=dict)
@@ -116,7 +117,7 @@ class Memory:
         if objective:
             tries = self.tries_on(objective)
             tries.failures += 1
-            tries.last_failure = why
+            tries.last_failure, tries.last_skill = why, step.skill
             tries.failed_steps[words(step)] = tries.failed_steps.get(words(step), 0) + 1
 
     def forget_moved(self, visible: dict[str, SeenObject]) -> None:

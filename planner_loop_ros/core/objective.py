@@ -43,7 +43,7 @@ class Objective:
     @property
     def key(self) -> str:
         subtask, number = self.sources[0]
-        return f"{subtask}.{number} {self.object}"
+        return f"{subtask}.{number} {self.object or self.why}"
 
 
 def judge(claim: Claim, scene: Scene) -> Objective:
@@ -117,6 +117,10 @@ def stack_up(claims: list[Claim], scene: Scene) -> list[Claim]:
         and not scene.has_fallen(scene.present[name])
     ]
     tower = max(towers, key=merit, default=[claims[0].object])
+    lifted = [scene.missing[name].last_seen for name in members & scene.missing.keys()]
+    if regions and lifted and scene.look.gripper_holds and not (towers and merit(tower)[0]):
+        # No tower stands in the region yet, so the one in the gripper starts it.
+        tower = [min(lifted, key=lambda seen: math.dist(seen.center, scene.look.tool_at)).id]
     below = dict(zip(tower[1:], tower, strict=False))
     return [
         replace(claim, relation=Relation.IN if regions else Relation.OUT_OF, targets=regions)

@@ -15,7 +15,7 @@ class Recovery:
     max_plan_steps: int = declare(3, "Steps in one plan; only the first runs.", 1, 100)
     max_looks_again: int = declare(3, "Extra looks from the same pose, between calls.", 2, 100)
     max_waits: int = declare(30, "Looks spent waiting for stillness, between calls.", 1, 10_000)
-    max_viewpoints: int = declare(3, "`look` calls in one search.", 0, 100)
+    max_viewpoints: int = declare(3, "`look` calls in a row.", 0, 100)
     max_spot_searches: int = declare(2, "Searches for room before a target counts as full.", 1, 100)
     max_obstacles: int = declare(3, "Obstacles moved for one objective.", 0, 100)
     max_put_downs: int = declare(3, "Tries at emptying the gripper.", 1, 100)

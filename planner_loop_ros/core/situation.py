@@ -37,7 +37,7 @@ class Situation:
     calls_left: int
     seconds_left: float
     looks_left: int
-    """`look` calls allowed before something is next picked up or put down."""
+    """How many more `look` calls may follow each other."""
     max_steps: int
     extra_skills: Mapping[str, SkillRules]
     frame: Callable[[], bytes]

@@ -81,7 +81,6 @@ class StepCheck:
         memory, name = self._memory, deed.step.object
         grip = judge_grip(self._look, memory.grasped)
         if grip == Grip.HELD:
-            memory.viewpoints = 0
             memory.blockers = {
                 hindered: blocker
                 for hindered, blocker in memory.blockers.items()
@@ -121,7 +120,6 @@ class StepCheck:
             self._note_place_refusal(deed, result)
             self._fail(deed, f"{name or 'something'} is still in the gripper")
             return
-        memory.viewpoints = 0
         if not deed.objective:
             memory.guard.success(None)
             self._report(deed, Truth.MET, "the gripper is empty")

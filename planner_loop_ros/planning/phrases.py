@@ -68,12 +68,14 @@ def starts_object(words: Words) -> bool:
     return word in (*COLORS, "all", "every", "each", "everything") or _could_be_noun(word)
 
 
-def _group(words: Words) -> list[Description]:
+def _group(words: Words, shared: bool = True) -> list[Description]:
     """Descriptions that share a noun: "the red and blue blocks"."""
     quantifier = words.take("all of", "all", "every", "each of", "each", "everything")
     colors = []
     while words.peek() in COLORS:
         colors.append(words.next())
+        if not shared:
+            break
         if words.peek() == "and" and words.peek(1) in COLORS:
             words.next()
     bare = quantifier == "everything" or bool(colors and (words.after_article or words.after_pause))
@@ -133,8 +135,8 @@ def target(words: Words, layout: Layout) -> tuple[str, Description | None]:
         return name, None
     if not starts_object(words):
         raise words.expected(f"a place ({', '.join([*layout.places, DESK])}) or an object")
-    onto, *others = _group(words)
-    if others or onto.every:
+    (onto,) = _group(words, shared=False)
+    if onto.every:
         raise BadInput(f"the target must be one place or one object, not {onto}")
     kinds = {word for name in layout.places for word in split(name)}
     if onto.label and difflib.get_close_matches(onto.label.split()[-1], kinds, cutoff=0.75):

@@ -132,6 +132,7 @@ class Observer:
             [replace(seen, color=other.color)],
             [replace(seen, label=other.label or "pen")],
             [replace(seen, shape="cylinder")],
+            [replace(seen, id=ghost.id, color=other.color, still=False)],
             [seen, replace(ghost, support=DESK)],
         ])  # fmt: skip
         return [each for each in objects if each is not seen] + instead
@@ -263,13 +264,12 @@ class ModelDesk:
     # Checker.
 
     def restart_checker(self):
-        observer = Observer(self, "'")
+        self.checker_observer = Observer(self, "'")
+        self.checker = GoalChecker(self.layout, lambda _, stamp_s: self.checker_look(stamp_s))
 
-        def look(question, not_before_s):
-            self.now_s = max(self.now_s, not_before_s)
-            return observer.look()
-
-        self.checker = GoalChecker(self.layout, look)
+    def checker_look(self, not_before_s):
+        self.now_s = max(self.now_s, not_before_s)
+        return self.checker_observer.look()
 
     def ask(self, question):
         self.question = question
