@@ -24,7 +24,7 @@ def tint(rgb: Array) -> Array:
     chroma = (red - (green + blue) / 2) + np.complex64(0.866j) * (green - blue)
     # Hue means little in the dark, hence the constant.
     strong = 0.45 * (np.maximum(np.maximum(red, green), blue) + 30)
-    return chroma / np.maximum(np.abs(chroma), strong)
+    return chroma * (1 / np.maximum(np.abs(chroma), strong))
 
 
 def lightness(rgb: Array) -> Array:

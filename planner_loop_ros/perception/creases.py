@@ -1,5 +1,7 @@
 """Cuts a heap where its surface steps back or folds inward: single things are mostly convex."""
 
+import math
+
 import cv2
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -8,9 +10,9 @@ from planner_loop_ros.perception.cloud import SQUARE
 from planner_loop_ros.perception.patch import Patch, islands, pad
 from planner_loop_ros.perception.pinhole import Array
 
-SPAN_M = 0.006
+SPAN_M = 0.008
 NECK_M = 0.024
-MIN_SMOOTH_SHARE = 0.4
+MIN_SMOOTH_SHARE = 0.5
 MIN_FOLD_RAD = np.radians(35)
 
 
@@ -27,17 +29,18 @@ def creases(patch: Patch) -> Array:
     span = span_px(patch)
     depth_m = patch.depth_m
     height, width = depth_m.shape
+    # No reading compares as false, so that a hole makes no crease.
     padded = pad(depth_m, span)
+    padded[padded == 0] = np.nan
     slant = round(span * 0.75)
     found = np.zeros(depth_m.shape, bool)
     for down, right in ((0, span), (span, 0), (slant, slant), (slant, -slant)):
-        before = padded[span - down :, span - right :][:height, :width]
-        after = padded[span + down :, span + right :][:height, :width]
-        run_m = np.float32(np.hypot(down, right) * patch.pixel_m)
-        into, out = depth_m - before, after - depth_m
-        fold = np.arctan(into / run_m) - np.arctan(out / run_m)
-        deep = into - out > patch.cloud.noise_m
-        found |= (fold > MIN_FOLD_RAD) & deep & (before > 0) & (after > 0)
+        into = depth_m - padded[span - down :, span - right :][:height, :width]
+        out = padded[span + down :, span + right :][:height, :width] - depth_m
+        run_m = math.hypot(down, right) * patch.pixel_m
+        # The tangent of the angle between two slopes, without the arctangents.
+        least_m = (into * out + run_m**2) * (math.tan(MIN_FOLD_RAD) / run_m)
+        found |= into - out > np.maximum(least_m, patch.cloud.noise_m)
     return found
 
 

@@ -102,6 +102,8 @@ def _one_vessel(one: Part, other: Part) -> bool:
     """The near outside and far inside of a mug or bowl: their top edges make one ring."""
     if abs(one.top - other.top) > 0.025 or min(len(one.brim), len(other.brim)) < 5:
         return False
+    if np.hypot(*(one.middle - other.middle)) > max(one.length, other.length):
+        return False
     brims = [thin(part.brim, 60) for part in (one, other)]
     both = np.concatenate(brims)
     for start in (both, *brims):
@@ -125,7 +127,9 @@ def _shaded_face(large: Part, small: Part) -> bool:
 
 
 def _scrap(large: Part, small: Part) -> bool:
-    return small.area_m2 < SCRAP_M2 and small.paint is None and large.gap_m(small) < TOUCH_M
+    """A dent, a glint or a flap of a textured thing."""
+    limit_m2 = np.clip(0.1 * large.area_m2, SCRAP_M2, 3 * SCRAP_M2)
+    return small.area_m2 < limit_m2 and small.paint is None and large.gap_m(small) < TOUCH_M
 
 
 def _handle(large: Part, small: Part) -> bool:
@@ -165,8 +169,10 @@ def _in_line(one: Part, other: Part) -> bool:
 
 def _continues(large: Part, small: Part, scene: _Scene) -> bool:
     """Whether the two look alike and share a face that runs on, out of sight, between them."""
+    if large.likeness(small) < 0.4:
+        return False
     line = np.linspace(large.points.mean(axis=0), small.points.mean(axis=0), 24)
-    if large.cloud.sight(line).empty.mean() > 0.15 or large.likeness(small) < 0.4:
+    if large.cloud.sight(line).empty.mean() > 0.15:
         return False
     if _in_line(large, small):
         return scene.hides_link(large, small, (_spine(large), _spine(small)))

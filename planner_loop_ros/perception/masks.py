@@ -9,7 +9,7 @@ import numpy as np
 from planner_loop_ros.core.layout import RIM_THICKNESS_M, Area, Layout
 from planner_loop_ros.perception.cloud import SQUARE, Cloud
 from planner_loop_ros.perception.colors import tint
-from planner_loop_ros.perception.pinhole import NEAREST_M, Array, project
+from planner_loop_ros.perception.pinhole import NEAREST_M, Array, pixels_of, project
 
 _AXES = np.array([axis for axis in itertools.product((-1, 0, 1), repeat=3) if axis > (0, 0, 0)])
 _AXES = _AXES / np.linalg.norm(_AXES, axis=1, keepdims=True)
@@ -51,7 +51,7 @@ def _pixels_near(cloud: Cloud, hull: Array, padding_m: float, done: Array) -> tu
     if depth_m.max() < NEAREST_M:
         return np.empty(0, int), np.empty(0, int)
     if depth_m.min() < 3 * NEAREST_M:
-        return np.nonzero(cloud.raised & ~done & (cloud.depth_m < depth_m.max() + padding_m))
+        return pixels_of(cloud.raised & ~done & (cloud.depth_m < depth_m.max() + padding_m))
     padding_px = padding_m * cloud.focal_px / depth_m.min()
     corners = padding_px * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
     outline = cv2.convexHull(at.astype(np.float32)) + corners
@@ -62,13 +62,13 @@ def _pixels_near(cloud: Cloud, hull: Array, padding_m: float, done: Array) -> tu
     covered = np.zeros(done[window].shape, np.uint8)
     if covered.size:
         cv2.fillConvexPoly(covered, (outline - (left, top)).astype(np.int32), (1,))
-    rows, cols = np.nonzero(covered.view(bool) & cloud.raised[window] & ~done[window])
+    rows, cols = pixels_of(covered.view(bool) & cloud.raised[window] & ~done[window])
     return rows + top, cols + left
 
 
 def clutter_mask(cloud: Cloud, layout: Layout, skip: Array, pad_m: float, reach_m: float) -> Array:
     """What stands above the table within `reach_m` of the cell, less `skip` and the fixtures."""
-    rows, cols = np.divmod(np.flatnonzero(cloud.raised & ~skip), skip.shape[1])
+    rows, cols = pixels_of(cloud.raised & ~skip)
     points = cloud.points(rows, cols)
     keep = beyond_cell(layout, points) < reach_m
     pad_m += cloud.noise_m

@@ -13,6 +13,7 @@ from planner_loop_ros.perception.segment import Segment, thin
 from planner_loop_ros.perception.shapes import Footprint, fit_footprint
 
 BRIM_M = 0.008
+PALETTE_BINS = 20
 ON_FACE_M = 0.003
 
 
@@ -42,10 +43,11 @@ class Part:
     @cached_property
     def _palette(self) -> Array:
         """A coarse colour histogram that sums to 1."""
-        color = self.cloud.color[self.pixels].astype(np.float32) + 10
-        shares = color[:, :2] / color.sum(axis=1, keepdims=True)
-        counts = np.histogram2d(*shares.T, bins=20, range=((0, 1), (0, 1)))[0]
-        return cv2.GaussianBlur(counts / counts.sum(), (3, 3), 0.5)
+        red, green, blue = self.cloud.color[self.pixels].T + np.float32(10)
+        scale = PALETTE_BINS / (red + green + blue)
+        bins = (red * scale).astype(np.intp) * PALETTE_BINS + (green * scale).astype(np.intp)
+        shares = np.bincount(bins, minlength=PALETTE_BINS**2) / len(bins)
+        return cv2.GaussianBlur(shares.reshape(PALETTE_BINS, -1), (3, 3), 0.5)
 
     @cached_property
     def faces(self) -> list[tuple[Array, Array]]:

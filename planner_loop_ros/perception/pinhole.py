@@ -10,6 +10,13 @@ Array = NDArray[Any]
 NEAREST_M = 0.01
 
 
+def pixels_of(mask: Array) -> tuple[Array, Array]:
+    """Rows and columns, several times faster than `np.nonzero` gives them."""
+    flat = np.flatnonzero(mask)
+    rows = flat // mask.shape[1]
+    return rows, flat - rows * mask.shape[1]
+
+
 def unproject(rows: Array, cols: Array, depth_m: Array, intrinsics: Array, pose: Array) -> Array:
     """The points that pixels show, in the frame that `pose` is given in."""
     to_ray = (pose[:3, :3] @ np.linalg.inv(intrinsics)).astype(np.float32)

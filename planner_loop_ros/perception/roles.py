@@ -8,7 +8,7 @@ from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.frame import ArmView
 from planner_loop_ros.perception.masks import beyond_cell
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.pinhole import Array, pixels_of
 from planner_loop_ros.perception.segment import thin
 from planner_loop_ros.perception.sightings import Sighting
 
@@ -64,7 +64,7 @@ def _hangs_on_arm(cloud: Cloud, sighting: Sighting, arm_pixels: Array) -> bool:
         return False
     left, top, right, bottom = sighting.segment.extent()
     window = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : right + 2]
-    rows, cols = np.nonzero(arm_pixels[window])
+    rows, cols = pixels_of(arm_pixels[window])
     if not len(rows):
         return False
     near = cloud.points(rows + window[0].start, cols + window[1].start)

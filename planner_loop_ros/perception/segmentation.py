@@ -14,7 +14,7 @@ from planner_loop_ros.perception.joins import join
 from planner_loop_ros.perception.paint import Paint, plain_regions
 from planner_loop_ros.perception.part import Part
 from planner_loop_ros.perception.patch import MIN_PIXELS, Patch, pad
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.pinhole import Array, pixels_of
 from planner_loop_ros.perception.segment import Segment
 
 MARGIN_PX = 4
@@ -29,7 +29,7 @@ def find_objects(cloud: Cloud, clutter: Array) -> list[Part]:
     for patch in _heaps(cloud, clutter):
         firm = _firm(patch)
         for mask, paint in _split(patch):
-            rows, cols = np.nonzero(mask)
+            rows, cols = pixels_of(mask)
             found = Segment(
                 rows + patch.top, cols + patch.left, patch.points[rows, cols], firm[mask]
             )

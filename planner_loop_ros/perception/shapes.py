@@ -1,5 +1,6 @@
 """An object's footprint and shape, from the top and near sides that one view shows."""
 
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -55,14 +56,17 @@ def corners_of(seen: SeenObject) -> Array:
 
 def fit_circle(xy: Array) -> tuple[Array, float]:
     """Taubin's fit, which unlike plain least squares does not shrink a noisy arc."""
-    mean = xy.mean(axis=0, dtype=np.float64)
-    local = xy - mean
-    squares = (local**2).sum(axis=1)
-    scale = 2 * np.sqrt(squares.mean()) + 1e-12
-    design = np.column_stack([(squares - squares.mean()) / scale, local])
-    bend, *linear = np.linalg.eigh(design.T @ design)[1][:, 0]
-    center = -np.array(linear) * scale / (2 * bend + 1e-12)
-    return center + mean, float(np.sqrt(center @ center + squares.mean()))
+    terms = np.empty((3, len(xy)))
+    terms[1:] = xy.T
+    mean = terms[1:].sum(axis=1) / len(xy)
+    terms[1:] -= mean[:, None]
+    squares = terms[1] ** 2 + terms[2] ** 2
+    spread = squares.sum() / len(xy)
+    scale = 2 * math.sqrt(spread) + 1e-12
+    terms[0] = (squares - spread) / scale
+    least = cv2.eigen(terms @ terms.T)[2][2]
+    center = least[1:] * (-scale / (2 * least[0] + 1e-12))
+    return center + mean, math.sqrt(center @ center + spread)
 
 
 def fit_footprint(points: Array, pixel_m: float, noise_m: float) -> Footprint:

@@ -9,7 +9,7 @@ from planner_loop_ros.core.world import Look
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.frame import Frame
 from planner_loop_ros.perception.patch import islands
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.pinhole import Array, pixels_of
 from planner_loop_ros.perception.segment import segment_image
 from planner_loop_ros.perception.segmentation import check_count, find_objects
 from planner_loop_ros.perception.sightings import measure
@@ -50,7 +50,7 @@ def _on_table(cloud: Cloud) -> Array:
     bare, count = islands(level.view(bool), int(level.sum()) // 10)
     if not count:
         return np.zeros_like(cloud.raised)
-    rows, cols = np.nonzero(
+    rows, cols = pixels_of(
         (bare > 0) & ~cv2.erode(level, np.ones((3, 3)), borderValue=(0,)).view(bool)
     )
     # The table is taken to run on toward the camera, under things that the view's edge cuts.
@@ -60,7 +60,7 @@ def _on_table(cloud: Cloud) -> Array:
     outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * np.float32([1, -1])
     outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
 
-    rows, cols = np.nonzero(cloud.raised & (cloud.height_m < MAX_HEIGHT_M))
+    rows, cols = pixels_of(cloud.raised & (cloud.height_m < MAX_HEIGHT_M))
     along = outward @ cloud.points(rows, cols)[:, :2].T
     outside_m = (along - (outward * corners).sum(axis=1, keepdims=True)).max(axis=0)
     near = outside_m < OVERHANG_M

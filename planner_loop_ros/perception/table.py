@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.core.layout import Area
 from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.perception.pinhole import Array, unproject
+from planner_loop_ros.perception.pinhole import Array, pixels_of, unproject
 
 SAMPLES = 5000
 TRIALS = 80
@@ -61,7 +61,7 @@ def pose_over_table(frame: Frame) -> Array:
 def _sample(frame: Frame, pose: Array) -> Array:
     stride = max(1, round(np.sqrt(frame.depth_m.size / SAMPLES)))
     depth_m = frame.depth_m[::stride, ::stride]
-    rows, cols = np.nonzero(depth_m > 0)
+    rows, cols = pixels_of(depth_m > 0)
     if len(rows) < MIN_SHARE_OF_VIEW * depth_m.size:
         raise Fault(
             f"the depth image has readings in only {len(rows) / depth_m.size:.1%} of its pixels; "
