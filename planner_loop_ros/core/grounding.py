@@ -32,6 +32,19 @@ class Grounding:
     def met(self) -> bool:
         return all(objective.truth == Truth.MET for objective in self.objectives)
 
+    @property
+    def achievement(self) -> str:
+        """Where the goal's objects are, once it is met."""
+        groups = defaultdict(list)
+        for objective in self.objectives:
+            groups[self.scene.whereabouts(objective.object)].append(objective.object)
+        facts = [f"{_subject(names, 'is', 'are')} {where}" for where, names in groups.items()]
+        return "; ".join(facts) or "there was nothing to move"
+
+
+def _subject(names: list[str], one: str, several: str) -> str:
+    return f"{names[0]} {one}" if len(names) == 1 else f"{len(names)} objects {several}"
+
 
 def ground(goal: Goal, through: int, look: Look, roster: Roster, layout: Layout) -> Grounding:
     """How subtasks 1 to `through` stand in `look`, which `roster` has already observed."""
@@ -89,8 +102,8 @@ class _Grounder:
         self.spared: set[str] = set()
         self.undecided = self.unfounded = False
 
-    def doubt(self, source: Source, why: str, snag: Snag, name: str = "") -> None:
-        self.doubts.append(Objective((source,), name, Truth.UNKNOWN, why, snag))
+    def doubt(self, source: Source, why: str, snag: Snag) -> None:
+        self.doubts.append(Objective((source,), "", Truth.UNKNOWN, why, snag))
 
     def add(self, predicate: Predicate, source: Source) -> None:
         what, onto = predicate.what, predicate.onto
@@ -105,19 +118,26 @@ class _Grounder:
         left_out = {name for each in spared for name in each.sure}
         if what.every:
             left_out.update(holders.sure)
+        unclear = []
         for name in (*subjects.sure, *(subjects.maybe if what.every else ())):
             if name in left_out:
                 continue
             claim = self._claim(name, predicate, holders.sure, source)
             why, snag = self._may_be_spared(name, predicate.excepting, spared)
-            if name in subjects.maybe or name in holders.maybe:
-                why, snag = f"{name} has not been seen clearly", Snag.UNSURE
-            if claim and not snag:
-                self.claims.append(claim)
-            elif not snag:
-                self._no_color_match(name, predicate, source)
-            elif not (claim and self._holds_anyway(claim)):
+            is_unclear = name in subjects.maybe or name in holders.maybe
+            if (is_unclear or snag) and claim and self._holds_anyway(claim):
+                continue
+            if is_unclear:
+                unclear.append(name)
+            elif snag:
                 self.doubt(source, why, snag)
+            elif claim:
+                self.claims.append(claim)
+            else:
+                self._no_color_match(name, predicate, source)
+        if unclear:
+            why = f"{_subject(unclear, 'needs', 'need')} another look"
+            self.doubt(source, why, Snag.UNSURE)
 
     def _select(self, description: Description, source: Source, needed: bool) -> Selection:
         found = select(description, source[0], self.roster, not self.scene.look.unseen)
@@ -125,7 +145,7 @@ class _Grounder:
             self.unfounded |= not found.glimpsed
             self.undecided |= bool(found.maybe)
             if found.maybe:
-                self.doubt(source, f"{description} has not been seen clearly", Snag.UNSURE)
+                self.doubt(source, f"{description} needs another look", Snag.UNSURE)
             else:
                 self._not_found(description, source, found.glimpsed)
         return found

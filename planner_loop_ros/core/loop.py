@@ -76,7 +76,7 @@ class Loop:
                 self._tell(choice.kind, {"text": choice.why}, choice.why)
                 self.save()
             elif dry_run and isinstance(choice, End) and choice.outcome == Outcome.DONE:
-                return End(Outcome.DRY_RUN, f"nothing to do: {goal}")
+                return End(Outcome.DRY_RUN, f"already true: {goal}")
             elif dry_run or isinstance(choice, End):
                 return choice
             else:
@@ -163,7 +163,7 @@ class Loop:
         if verdict.truth != Truth.MET or not grounding.met:
             return None
         if memory.subtask == len(goal.subtasks):
-            return End(Outcome.DONE, str(goal))
+            return End(Outcome.DONE, grounding.achievement)
         memory.subtask += 1
         memory.stall, memory.viewpoints = Stall(), 0
         return Pause(f"subtask {memory.subtask - 1} is met", "subtask")

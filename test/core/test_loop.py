@@ -94,7 +94,8 @@ def test_an_object_added_midway_is_cleared_too():
     desk = ModelDesk(blocks("red"))
     late = Thing("blue block", "blue", (0, 0))
     desk.after_call = lambda call: len(desk.calls) == 2 and desk.put(late)
-    assert desk.run("clear the desk").outcome == "done"
+    ending = desk.run("clear the desk")
+    assert (ending.outcome, ending.reason) == ("done", "2 objects are in the tray")
     assert desk.in_tray() == {"red block", "blue block"}
 
 
