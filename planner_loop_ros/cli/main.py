@@ -11,6 +11,8 @@ COMMANDS = {
     "run": "give a task to a graph that is already running",
     "stop": "stop the running task, and the arm",
     "resume": "clear a latched stop and continue the last task",
+    "doctor": "check a cell without moving the arm",
+    "report": "write a run as one self-contained page",
     "perceive": "find the objects in saved images",
 }
 

@@ -2,15 +2,18 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from action_msgs.msg import GoalStatus
-from rclpy.action import ActionClient
+from rclpy.action import ActionClient, ActionServer
+from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
 from rclpy.task import Future
 
 from planner_loop_ros.skills.drivers import Status
 
+_KEEP_RESULTS_S = 30
 _ENDINGS = {
     GoalStatus.STATUS_SUCCEEDED: Status.SUCCEEDED,
     GoalStatus.STATUS_CANCELED: Status.CANCELED,
@@ -67,15 +70,41 @@ class SentGoal:
         self.ended.set()
 
 
-async def in_thread(node: Node, work: Callable[[], Any]) -> Any:
-    """Awaits blocking work, and leaves the executor free to hear a cancel meanwhile."""
-    executor, done = node.executor, Future()
+class Job(NamedTuple):
+    work: Callable[[], Any]
+    """Runs on a thread of its own and returns the action's result. It must not raise."""
+    succeeded: Callable[[Any], bool]
+    release: Callable[[], None] = lambda: None
+    """Runs on the executor, before the result is sent."""
 
-    def run() -> None:
-        try:
-            executor.create_task(done.set_result, work())
-        except Exception as error:
-            executor.create_task(done.set_exception, error)
 
-    threading.Thread(target=run, daemon=True).start()
-    return await done
+class ThreadedActionServer(ActionServer):
+    """Leaves the executor free to hear a cancel. Awaiting a thread would make it spin flat out."""
+
+    def __init__(
+        self,
+        node: Node,
+        kind: Any,
+        name: str,
+        begin: Callable[[ServerGoalHandle], Job],
+        **options: Any,
+    ) -> None:
+        super().__init__(node, kind, name, begin, result_timeout=_KEEP_RESULTS_S, **options)
+        self._begin = begin
+
+    def notify_execute(self, goal_handle: ServerGoalHandle, execute_callback: Any) -> None:
+        job, schedule = self._begin(goal_handle), super().notify_execute
+
+        def finish(result: Any, handle: ServerGoalHandle) -> Any:
+            if job.succeeded(result):
+                handle.succeed()
+            elif handle.is_cancel_requested:
+                handle.canceled()
+            else:
+                handle.abort()
+            job.release()
+            return result
+
+        threading.Thread(
+            target=lambda: schedule(goal_handle, partial(finish, job.work())), daemon=True
+        ).start()

@@ -6,7 +6,7 @@ import time
 from rclpy.node import Node
 
 from planner_loop_ros.core.errors import Fault
-from planner_loop_ros.nodes.pulled import NEVER_EXECUTED, drain
+from planner_loop_ros.nodes.pulled import drain, withdraw
 
 _JUMP_S = 1.0
 _FASTEST_SIMULATION = 30.0
@@ -18,7 +18,7 @@ class WatchedClock:
         self._ticks = next((s for s in node.subscriptions if s.topic_name == "/clock"), None)
         if self._ticks:
             # A simulator ticks a thousand times a second, and only the last tick matters.
-            self._ticks.callback_group = NEVER_EXECUTED
+            withdraw(self._ticks)
         self._name = "/clock" if self._ticks else "the system clock"
         self._lock = threading.Lock()
         self._last_s, self._advanced_s, self._jump_s = 0.0, time.monotonic(), 0.0

@@ -25,7 +25,6 @@ SKILL_ACTIONS = {
     LOOK: action.Look,
     CUSTOM: action.CustomSkill,
 }
-KEEP_RESULTS_S = 30
 
 
 def cell_journals(node: Node, journal: JournalSettings) -> JournalSettings:

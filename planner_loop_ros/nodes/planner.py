@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_srvs.srv import Trigger
@@ -27,7 +27,7 @@ from planner_loop_ros.journal.reader import read_run
 from planner_loop_ros.journal.writer import Journal
 from planner_loop_ros.msg import TaskStatus
 from planner_loop_ros.nodes import names
-from planner_loop_ros.nodes.actions import in_thread
+from planner_loop_ros.nodes.actions import Job, ThreadedActionServer
 from planner_loop_ros.nodes.base import BEAT_S, CellNode, run_node
 from planner_loop_ros.nodes.camera_feed import CameraFeed
 from planner_loop_ros.nodes.joint_feed import JointFeed
@@ -57,14 +57,13 @@ class PlannerNode(CellNode):
         self._status.publish(TaskStatus(kind="idle"))
         self.create_service(Trigger, names.STOP, self._on_stop)
         self.every(BEAT_S, self.watched_clock.now_s)
-        self._server = ActionServer(
+        self._server = ThreadedActionServer(
             self,
             RunTask,
             names.RUN_TASK,
-            self._execute,
+            self._admit,
             cancel_callback=self._on_cancel,
             feedback_pub_qos_profile=QoSProfile(depth=100),
-            result_timeout=names.KEEP_RESULTS_S,
         )
         caps = ", ".join(f"{name} {value:g}" for name, value in asdict(settings.budget).items())
         self.get_logger().info(f"budgets: {caps}; speed {settings.arm.speed:.0%} of the limits")
@@ -89,22 +88,15 @@ class PlannerNode(CellNode):
         if self.busy:
             self._request_stop(why)
 
-    async def _execute(self, handle: ServerGoalHandle) -> RunTask.Result:
+    def _admit(self, handle: ServerGoalHandle) -> Job:
         if self.busy or self.closing:
-            result = _result(Ending(Outcome.REJECTED, self.closing or "another task is running"))
-        else:
-            self.busy, self._running, self._stop = True, handle, Stop()
-            if handle.is_cancel_requested:
-                self._stop.request("the task was canceled")
-            result = await in_thread(self, partial(self._run_guarded, handle))
-            self.busy, self._running = False, None
-        if result.outcome in (Outcome.DONE, Outcome.DRY_RUN):
-            handle.succeed()
-        elif handle.is_cancel_requested:
-            handle.canceled()
-        else:
-            handle.abort()
-        return result
+            refusal = Ending(Outcome.REJECTED, self.closing or "another task is running")
+            return Job(partial(_result, refusal), _succeeded)
+        self.busy, self._running, self._stop = True, handle, Stop()
+        return Job(partial(self._run_guarded, handle), _succeeded, self._release)
+
+    def _release(self) -> None:
+        self.busy, self._running = False, None
 
     def _run_guarded(self, handle: ServerGoalHandle) -> RunTask.Result:
         try:
@@ -166,6 +158,10 @@ class PlannerNode(CellNode):
             raise BadInput(f"cannot resume: {why}")
         run = read_run(journal_to_resume(self._journals))
         return Journal.reopen(run.path), run.memory, run.last_look
+
+
+def _succeeded(result: RunTask.Result) -> bool:
+    return result.outcome in (Outcome.DONE, Outcome.DRY_RUN)
 
 
 def _result(ending: Ending, journal: Path | None = None) -> RunTask.Result:

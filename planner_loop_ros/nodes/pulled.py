@@ -14,7 +14,11 @@ class _NeverExecuted(CallbackGroup):
         return False
 
 
-NEVER_EXECUTED = _NeverExecuted()
+def withdraw(subscription: Subscription) -> None:
+    """Take an ordinary subscription from the executor, so that it can be drained."""
+    # Left behind, its event handlers would wake the executor for as long as a message is unread.
+    for entity in (subscription, *subscription.event_handlers):
+        entity.callback_group = _NeverExecuted()
 
 
 def sensor_qos(depth: int) -> QoSProfile:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.action import CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
@@ -18,7 +18,7 @@ from planner_loop_ros.core.calls import Reason, Result, Step
 from planner_loop_ros.core.errors import BadInput, Fault, Stopped
 from planner_loop_ros.motion.backends import start_backend
 from planner_loop_ros.nodes import names
-from planner_loop_ros.nodes.actions import in_thread
+from planner_loop_ros.nodes.actions import Job, ThreadedActionServer
 from planner_loop_ros.nodes.base import BEAT_S, CellNode, run_node
 from planner_loop_ros.nodes.controllers import RosDrivers
 from planner_loop_ros.nodes.messages import read_call, result_message
@@ -32,7 +32,7 @@ class SkillsNode(CellNode):
     def __init__(self, parameter_files: list[Path]) -> None:
         super().__init__("skills", parameter_files)
         settings = self.settings
-        self._backend = start_backend(settings, settings.motion)
+        self._backend = start_backend(settings, settings.motion, self.get_namespace())
         self._drivers = RosDrivers(self, settings, self.watched_clock)
         beside_journals = names.cell_journals(self, settings.journal).path / "skills.state"
         self._store = SkillStore(Path(settings.state_file or beside_journals).expanduser())
@@ -50,14 +50,13 @@ class SkillsNode(CellNode):
         self._latch_publisher = self.create_publisher(String, names.LATCH, sensor_qos(1))
         self.every(BEAT_S, self._beat)
         self._servers = [
-            ActionServer(
+            ThreadedActionServer(
                 self,
                 kind,
                 skill,
-                partial(self._execute, skill, kind),
+                partial(self._begin, skill, kind),
                 goal_callback=self._admit,
                 cancel_callback=self._on_cancel,
-                result_timeout=names.KEEP_RESULTS_S,
             )
             for skill, kind in names.SKILL_ACTIONS.items()
         ]
@@ -141,16 +140,15 @@ class SkillsNode(CellNode):
         self._stop("the call was canceled")
         return CancelResponse.ACCEPT
 
-    async def _execute(self, skill: str, kind: Any, handle: ServerGoalHandle) -> Any:
-        result = await in_thread(self, partial(self._run, skill, handle.request))
-        if result.reason == Reason.OK:
-            handle.succeed()
-        elif handle.is_cancel_requested:
-            handle.canceled()
-        else:
-            handle.abort()
+    def _begin(self, skill: str, kind: Any, handle: ServerGoalHandle) -> Job:
+        return Job(
+            lambda: kind.Result(result=result_message(self._run(skill, handle.request))),
+            lambda answer: answer.result.reason == Reason.OK,
+            self._release,
+        )
+
+    def _release(self) -> None:
         self.busy, self._supervised_id = False, ""
-        return kind.Result(result=result_message(result))
 
     def _run(self, skill: str, request: Any) -> Result:
         words = (getattr(request, field, "") for field in ("object", "target"))

@@ -33,8 +33,8 @@ class Grasps:
         self._bodies, self._gripper, self._fingertips = bodies, gripper, fingertips
         self._faults, self._report = faults, report
         # A stream for each fault: the third grasp of a seed slips however long the carries took.
-        self._slips, self._drops, self._shifts, self._lies = map(
-            np.random.default_rng, seed.spawn(4)
+        self._slips, self._drops, self._shifts, self._lies, self._heights = map(
+            np.random.default_rng, seed.spawn(5)
         )
         self.held: str | None = None
         self._grasp_z = self._highest_m = self._unpinched_s = 0.0
@@ -95,7 +95,7 @@ class Grasps:
         self._highest_m = self._unpinched_s = 0.0
         self._gripper.stuck_reading_m = self._gripper.true_position if self._lying else 0.0
         self._released.discard(name)
-        chance, height_m = self._slips.random(), self._slips.uniform(*_SLIPS_AT_M)
+        chance, height_m = self._slips.random(), self._heights.uniform(*_SLIPS_AT_M)
         self._slips_at_m = height_m if chance < self._faults.slip else math.inf
         self._report("grasped", name)
 
