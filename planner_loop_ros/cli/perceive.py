@@ -10,8 +10,8 @@ from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.perception.annotate import annotate
 from planner_loop_ros.perception.calibration import Calibration, make_frame
 from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.images import MAX_COMPRESSED_BYTES, decompress
-from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.snapshot import take_snapshot
 from planner_loop_ros.yaml_file import read_yaml
 

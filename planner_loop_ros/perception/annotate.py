@@ -7,7 +7,7 @@ import numpy as np
 
 from planner_loop_ros.core.world import Look, SeenObject
 from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.perception.pinhole import NEAREST_M, Array, project
+from planner_loop_ros.perception.geometry import NEAREST_M, Array, project
 from planner_loop_ros.perception.shapes import corners_of
 
 Rgb = tuple[int, int, int]
@@ -37,7 +37,7 @@ def _outline(image: Array, frame: Frame, xy: Array, heights: tuple[float, ...], 
     points = np.array([(x, y, z) for z, (x, y) in itertools.product(heights, xy)])
     at, depth_m = project(points, frame.intrinsics, frame.camera_pose)
     if depth_m.min() > NEAREST_M:
-        rings = np.rint(at).astype(np.int32).reshape(len(heights), -1, 2)
+        rings = np.rint(at).astype(np.int32, order="C").reshape(len(heights), -1, 2)
         posts = np.ascontiguousarray(rings.transpose(1, 0, 2))
         cv2.polylines(image, [*rings, *posts], True, color, 1, cv2.LINE_AA)
 

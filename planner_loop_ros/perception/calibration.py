@@ -8,7 +8,7 @@ import numpy as np
 
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.geometry import Array
 
 MAX_PIXELS = 4096 * 3072
 MIN_SIDE_PX = 32

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.geometry import NEAREST_M, Array, project, unproject
 from planner_loop_ros.perception.holes import fill_holes
-from planner_loop_ros.perception.pinhole import NEAREST_M, Array, project, unproject
 
 MIN_HEIGHT_M = 0.0025
 MAX_TABLE_ROUGHNESS_M = 0.012
@@ -39,7 +39,7 @@ class Cloud:
         rise = cols * per_col + (rows * per_row + offset)[:, None]
         camera_height_m = np.float32(pose[2, 3] - table_z)
 
-        coarse = np.s_[::5, ::5]
+        coarse = np.s_[::9, ::9]
         heights = raw_m[coarse] * rise[coarse] + camera_height_m
         on_table = np.abs(heights) < MAX_TABLE_ROUGHNESS_M
         self.noise_m = _sigma((heights / np.minimum(rise[coarse], -0.05))[on_table])
@@ -65,11 +65,12 @@ class Cloud:
         in_view = (depth_m > NEAREST_M) & (cols >= 0) & (cols < width)
         in_view &= (rows >= 0) & (rows < height)
         pixels = rows * in_view, cols * in_view
-        read = in_view & self.valid[pixels]
-        beyond_m = self.depth_m[pixels] - depth_m
+        flat = pixels[0] * width + pixels[1]
+        read = in_view & self.valid.take(flat)
+        beyond_m = self.depth_m.take(flat) - depth_m
         slack_m = 0.005 + 2 * self.noise_m
         # Bare table rules out even a point too low for depth alone to tell.
-        empty = read & ((beyond_m > slack_m) | (~self.raised[pixels] & (beyond_m > 0)))
+        empty = read & ((beyond_m > slack_m) | (~self.raised.take(flat) & (beyond_m > 0)))
         screened = read & (beyond_m < -slack_m)
         return Sight(empty, read & ~empty & ~screened, screened, pixels)
 

@@ -5,7 +5,7 @@ import colorsys
 import cv2
 import numpy as np
 
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.geometry import Array
 
 SAME_TINT = 0.22
 _HUES_UP_TO_DEG = {

@@ -8,8 +8,8 @@ import numpy as np
 from planner_loop_ros.core.layout import RIM_THICKNESS_M, Area, Layout
 from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.masks import beyond
-from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.shapes import corners_of
 
 MAX_CELLS = 150_000

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from planner_loop_ros.perception.cloud import SQUARE
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.patch import Patch, islands, pad
-from planner_loop_ros.perception.pinhole import Array
 
 SPAN_M = 0.008
 NECK_M = 0.024

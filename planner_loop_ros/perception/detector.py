@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from planner_loop_ros.core.errors import BadInput, Fault
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.labels import Detector
-from planner_loop_ros.perception.pinhole import Array
 
 MODEL_TYPES = ("owlv2", "owlvit")
 TILES_ACROSS = 3

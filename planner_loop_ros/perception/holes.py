@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.geometry import Array
 
 MAX_GAP_PX = 7
 SAME_COLOR = 45

@@ -16,7 +16,7 @@ from planner_loop_ros.perception.calibration import (
     make_frame,
 )
 from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.geometry import Array
 
 Decode = Callable[[Any], Array]
 """An unpadded `sensor_msgs/Image` to an array in the message's own encoding."""

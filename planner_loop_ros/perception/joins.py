@@ -3,9 +3,9 @@
 import numpy as np
 
 from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.geometry import Array, principal_axes
 from planner_loop_ros.perception.part import Part
 from planner_loop_ros.perception.patch import MIN_AREA_M2, MIN_PIXELS
-from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import segment_image, thin, unite
 from planner_loop_ros.perception.shapes import MIN_NAMED_WIDTH_M, fit_circle
 
@@ -163,7 +163,7 @@ def _in_line(one: Part, other: Part) -> bool:
     if max(one.width, other.width) > 1.5 * MIN_NAMED_WIDTH_M:
         return False
     xy = np.concatenate([thin(part.points[:, :2], 100) for part in (one, other)])
-    across_m = np.sqrt(12 * abs(np.linalg.eigvalsh(np.cov(xy.T))[0]))
+    across_m = np.sqrt(12 * principal_axes(xy)[1][1])
     return bool(across_m < MIN_NAMED_WIDTH_M and abs(one.top - other.top) < SAME_TOP_M)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from planner_loop_ros.core.declared import plain_name
 from planner_loop_ros.core.layout import Vec3
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.geometry import Array
 
 MIN_BOX_SCORE = 0.3
 MIN_LEAD = 1.5

@@ -9,7 +9,13 @@ import numpy as np
 from planner_loop_ros.core.layout import RIM_THICKNESS_M, Area, Layout
 from planner_loop_ros.perception.cloud import SQUARE, Cloud
 from planner_loop_ros.perception.colors import tint
-from planner_loop_ros.perception.pinhole import NEAREST_M, Array, pixels_of, project
+from planner_loop_ros.perception.geometry import (
+    NEAREST_M,
+    Array,
+    pixels_of,
+    principal_axes,
+    project,
+)
 
 _AXES = np.array([axis for axis in itertools.product((-1, 0, 1), repeat=3) if axis > (0, 0, 0)])
 _AXES = _AXES / np.linalg.norm(_AXES, axis=1, keepdims=True)
@@ -31,39 +37,36 @@ def beyond_cell(layout: Layout, points: Array) -> Array:
 
 def arm_mask(cloud: Cloud, hulls: Sequence[Array], padding_m: float) -> Array:
     """Readings in a padded hull. What merely lies before or behind the arm is kept."""
-    mask = np.zeros_like(cloud.raised)
+    left = cloud.raised.copy()
     for hull in hulls:
-        rows, cols = _pixels_near(cloud, hull, padding_m, mask)
-        if not len(rows):
+        window = _window(cloud, hull, padding_m)
+        if not left[window].any():
             continue
+        rows, cols = pixels_of(left[window])
+        rows, cols = rows + window[0].start, cols + window[1].start
         # Slabs along 13 of the hull's own directions fit it closely, whatever its vertex count.
-        axes = (_AXES @ np.linalg.eigh(np.cov(hull.T))[1].T).astype(np.float32)
-        extent, along = axes @ hull.T, axes @ cloud.points(rows, cols).T
-        low = extent.min(axis=1, keepdims=True) - padding_m
-        high = extent.max(axis=1, keepdims=True) + padding_m
-        inside = ((along >= low) & (along <= high)).all(axis=0)
-        mask[rows[inside], cols[inside]] = True
-    return mask
+        axes = (_AXES @ principal_axes(hull)[2]).astype(np.float32)
+        extent = axes @ hull.T.astype(np.float32)
+        low, high = extent.min(axis=1, keepdims=True), extent.max(axis=1, keepdims=True)
+        away = np.abs(axes @ cloud.points(rows, cols).T - (high + low) / 2)
+        inside = (away <= (high - low) / 2 + padding_m).all(axis=0)
+        left[rows[inside], cols[inside]] = False
+    return cloud.raised ^ left
 
 
-def _pixels_near(cloud: Cloud, hull: Array, padding_m: float, done: Array) -> tuple[Array, Array]:
+def _window(cloud: Cloud, hull: Array, padding_m: float) -> tuple[slice, slice]:
+    """The part of the image that the padded hull can reach."""
     at, depth_m = project(hull, cloud.intrinsics, cloud.pose)
-    if depth_m.max() < NEAREST_M:
-        return np.empty(0, int), np.empty(0, int)
-    if depth_m.min() < 3 * NEAREST_M:
-        return pixels_of(cloud.raised & ~done & (cloud.depth_m < depth_m.max() + padding_m))
-    padding_px = padding_m * cloud.focal_px / depth_m.min()
-    corners = padding_px * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
-    outline = cv2.convexHull(at.astype(np.float32)) + corners
-    outline = cv2.convexHull(np.rint(outline).astype(np.int32).reshape(-1, 2))[:, 0]
-    left, top = np.maximum(outline.min(axis=0), 0)
-    right, bottom = np.maximum(outline.max(axis=0) + 1, 0)
-    window = np.s_[top:bottom, left:right]
-    covered = np.zeros(done[window].shape, np.uint8)
-    if covered.size:
-        cv2.fillConvexPoly(covered, (outline - (left, top)).astype(np.int32), (1,))
-    rows, cols = pixels_of(covered.view(bool) & cloud.raised[window] & ~done[window])
-    return rows + top, cols + left
+    nearest_m = depth_m.min()
+    if nearest_m < 3 * NEAREST_M:
+        end = None if depth_m.max() > 0 else 0
+        return np.s_[0:end, 0:end]
+    left, top, width, height = cv2.boundingRect(at.astype(np.float32, order="C"))
+    pad = round(1.5 * padding_m * cloud.focal_px / nearest_m)
+    return np.s_[
+        max(top - pad, 0) : max(top + height + pad, 0),
+        max(left - pad, 0) : max(left + width + pad, 0),
+    ]
 
 
 def clutter_mask(cloud: Cloud, layout: Layout, skip: Array, pad_m: float, reach_m: float) -> Array:

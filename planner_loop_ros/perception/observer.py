@@ -57,8 +57,7 @@ class Observer:
     ) -> Look:
         """`words` are the nouns to ask the detector for; `boxes` come from the user's own."""
         layout, settings = self._layout, self._settings
-        areas = (layout.desk, *layout.places.values())
-        pose = level_pose(frame, areas, layout.desk.z, settings.table_tolerance_m)
+        pose = level_pose(frame, layout, settings.table_tolerance_m)
         cloud = Cloud(frame, pose, layout.desk.z)
         passing = arm_mask(cloud, arm.hulls, settings.arm_padding_m + cloud.noise_m)
         clutter = clutter_mask(cloud, layout, passing, settings.fixture_padding_m, REACH_M)

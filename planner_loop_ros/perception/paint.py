@@ -7,8 +7,8 @@ import numpy as np
 
 from planner_loop_ros.perception.cloud import SQUARE
 from planner_loop_ros.perception.colors import SAME_TINT, commonest_tint, lightness, tint
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.patch import Patch, islands
-from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import thin
 
 MAX_TINTS = 10

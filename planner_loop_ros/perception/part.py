@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.geometry import Array, principal_axes
 from planner_loop_ros.perception.paint import Paint
-from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import Segment, thin
 from planner_loop_ros.perception.shapes import Footprint, fit_footprint
 
@@ -62,7 +62,7 @@ class Part:
             on = near[(near.sum(axis=1) * (lengths[:, 0] > 0)).argmax()]
             if on.sum() < max(15, 0.15 * len(self.points)):
                 break
-            faces.append((np.linalg.eigh(np.cov(points[on].T))[1][:, 0], points[on]))
+            faces.append((principal_axes(points[on])[2][2], points[on]))
             points = points[~on]
         return faces
 

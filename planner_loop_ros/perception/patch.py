@@ -7,7 +7,7 @@ import numpy as np
 
 from planner_loop_ros.perception.cloud import SQUARE, Cloud
 from planner_loop_ros.perception.colors import tint
-from planner_loop_ros.perception.pinhole import Array, unproject
+from planner_loop_ros.perception.geometry import Array, unproject
 
 MIN_AREA_M2 = 1e-4
 MIN_PIXELS = 14

@@ -7,8 +7,8 @@ from scipy.spatial import cKDTree
 from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.frame import ArmView
+from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.masks import beyond_cell
-from planner_loop_ros.perception.pinhole import Array, pixels_of
 from planner_loop_ros.perception.segment import thin
 from planner_loop_ros.perception.sightings import Sighting
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.patch import MIN_PIXELS
-from planner_loop_ros.perception.pinhole import Array
 
 
 @dataclass(frozen=True, eq=False)

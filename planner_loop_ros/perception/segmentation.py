@@ -9,12 +9,12 @@ from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.core.world import MAX_OBJECTS
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.creases import convex_parts, creases
+from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.holes import SAME_COLOR
 from planner_loop_ros.perception.joins import join
 from planner_loop_ros.perception.paint import Paint, plain_regions
 from planner_loop_ros.perception.part import Part
 from planner_loop_ros.perception.patch import MIN_PIXELS, Patch, pad
-from planner_loop_ros.perception.pinhole import Array, pixels_of
 from planner_loop_ros.perception.segment import Segment
 
 MARGIN_PX = 4

@@ -7,13 +7,15 @@ import cv2
 import numpy as np
 
 from planner_loop_ros.core.world import SeenObject
-from planner_loop_ros.perception.pinhole import Array
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.segment import thin
 
 TOP_LAYER_M = 0.004
 MIN_NAMED_WIDTH_M = 0.0185
 """Anything thinner is too few pixels across to tell flat from round."""
 _YAWS = np.radians(np.arange(0, 90, 1.5, dtype=np.float32))
+_TURNS = np.concatenate([_YAWS, _YAWS + np.float32(np.pi / 2)])
+_DIRECTIONS = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
 
 
 @dataclass(frozen=True)
@@ -151,12 +153,10 @@ def complete_under(lower: Footprint, upper: Footprint, camera_xy: Array) -> Foot
 
 def _fit_box(xy: Array, edge: Array, top: float, lowest: float, noise_m: float) -> Footprint:
     """The turn at which the edge hugs the box. Least area fails on the L that two walls make."""
-    turns = np.concatenate([_YAWS, _YAWS + np.float32(np.pi / 2)])
-    directions = np.column_stack([np.cos(turns), np.sin(turns)])
-    along = np.sort(directions @ thin(xy, 400).T, axis=1)
+    along = np.sort(_DIRECTIONS @ thin(xy, 300).T, axis=1)
     trim = along.shape[1] // 100 if noise_m > 0.0005 else 0
     low, high = along[:, trim, None], along[:, -1 - trim, None]
-    edge_along = directions @ edge.T
+    edge_along = _DIRECTIONS @ edge.T
     gaps = np.abs(np.minimum(edge_along - low, high - edge_along)).reshape(2, len(_YAWS), -1)
     sides = (high - low).reshape(2, -1)
     best = np.argmin(gaps.min(axis=0).mean(axis=1) + 0.15 * np.sqrt(sides[0] * sides[1]))

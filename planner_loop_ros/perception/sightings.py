@@ -8,8 +8,8 @@ from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.colors import color_name
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.part import Part
-from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import Segment, thin
 from planner_loop_ros.perception.shapes import Footprint, complete_under
 

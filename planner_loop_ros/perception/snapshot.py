@@ -8,8 +8,8 @@ import numpy as np
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.patch import islands
-from planner_loop_ros.perception.pinhole import Array, pixels_of
 from planner_loop_ros.perception.segment import segment_image
 from planner_loop_ros.perception.segmentation import check_count, find_objects
 from planner_loop_ros.perception.sightings import measure

@@ -1,17 +1,17 @@
 """Finds the table top in a frame, which also takes out small errors in the camera's pose."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from planner_loop_ros.core.errors import Fault
-from planner_loop_ros.core.layout import Area
+from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.perception.pinhole import Array, pixels_of, unproject
+from planner_loop_ros.perception.geometry import Array, pixels_of, principal_axes, unproject
+from planner_loop_ros.perception.masks import beyond_cell
 
-SAMPLES = 5000
+SAMPLES = 3000
 TRIALS = 80
 ON_PLANE_M = 0.006
 MIN_SHARE_OF_VIEW = 0.02
@@ -26,11 +26,11 @@ class Plane:
     inliers: Array
 
 
-def level_pose(frame: Frame, areas: Sequence[Area], table_z: float, tolerance_m: float) -> Array:
-    """The camera's pose, corrected so that the table it sees in `areas` lies at `table_z`."""
+def level_pose(frame: Frame, layout: Layout, tolerance_m: float) -> Array:
+    """The camera's pose, corrected so that the table it sees lies level at `desk.z`."""
     points = _sample(frame, frame.camera_pose)
-    inside = [(np.abs(points[:, :2] - a.at) <= np.divide(a.size, 2)).all(axis=1) for a in areas]
-    points = points[np.any(inside, axis=0)]
+    points = points[beyond_cell(layout, points) < 0]
+    table_z = layout.desk.z
     enough = max(MIN_SHARE_OF_VIEW * SAMPLES, MIN_SHARE_OF_DESK * len(points))
     near = points[np.abs(points[:, 2] - table_z) < tolerance_m + 2 * ON_PLANE_M]
     plane = _largest_plane(near if len(near) >= enough else points, frame.camera_pose[:3, 3])
@@ -81,17 +81,16 @@ def _largest_plane(points: Array, camera_at: Array) -> Plane | None:
     normals = np.cross(b - a, c - a)
     lengths = np.linalg.norm(normals, axis=1)
     normals /= np.maximum(lengths, 1e-12)[:, None]
-    voters = points[:: len(points) // 1000 + 1]
+    voters = points[:: len(points) // 500 + 1]
     votes = (np.abs(voters @ normals.T - (a * normals).sum(axis=1)) < ON_PLANE_M).sum(axis=0)
     best = np.argmax(votes * (lengths > 1e-9))
     point, normal, slab_m = a[best], normals[best], ON_PLANE_M
     for _ in range(4):
-        inliers = points[np.abs((points - point) @ normal) < slab_m]
+        inliers = points.compress(np.abs(points @ normal - point @ normal) < slab_m, axis=0)
         if len(inliers) < 3:
             return None
-        point = inliers.mean(axis=0, dtype=np.float64)
-        spreads, axes = np.linalg.eigh(np.cov(inliers.T))
-        normal, slab_m = axes[:, 0], np.clip(3 * np.sqrt(abs(spreads[0])), 0.001, 2 * ON_PLANE_M)
+        point, variances, axes = principal_axes(inliers)
+        normal, slab_m = axes[2], min(max(3 * variances[2] ** 0.5, 0.001), 2 * ON_PLANE_M)
     return Plane(point, normal * np.sign((camera_at - point) @ normal), inliers)
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from planner_loop_ros.core.world import SeenObject
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.labels import clear_winner
-from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.shapes import axes_of
 from planner_loop_ros.perception.sightings import footprint_of
 

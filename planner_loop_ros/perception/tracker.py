@@ -12,9 +12,9 @@ from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.world import Look, MissingObject
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.colors import confusable
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.part import Part
 from planner_loop_ros.perception.patch import MIN_PIXELS
-from planner_loop_ros.perception.pinhole import Array
 from planner_loop_ros.perception.segment import segment_image, unite
 from planner_loop_ros.perception.sightings import Sighting, footprint_of, measure, settle
 from planner_loop_ros.perception.track import Track

@@ -1,0 +1,45 @@
+import pytest
+
+from planner_loop_ros.perception.labels import LabeledBox, clear_winner
+from test.perception.scenes import desk, thing
+
+THINGS = thing("red", [0.5, 0.1], "mug"), thing("blue", [0.5, 0.25])
+MUG = LabeledBox("Coffee_Mug", 0.9, (0.505, 0.1, 0.04), (0.09, 0.07, 0.08))
+
+
+def labels(look):
+    return {seen.id: seen.label for seen in look.objects if seen.label}
+
+
+@pytest.mark.parametrize(
+    ("scores", "name"),
+    [
+        ({"mug": 0.6, "bowl": 0.2}, "mug"),
+        ({"mug": 0.6, "bowl": 0.5}, ""),
+        ({"mug": 0.2}, ""),
+        ({}, ""),
+    ],
+)
+def test_a_weak_or_contested_name_is_no_name(scores, name):
+    assert clear_winner(scores, 0.3) == name
+
+
+@pytest.mark.parametrize(
+    ("boxes", "expected"),
+    [
+        ([MUG], {"red object": "coffee mug"}),
+        ([MUG, LabeledBox("bowl", 0.8, MUG.center, MUG.size)], {}),
+        ([LabeledBox("mug", 0.1, MUG.center, MUG.size)], {}),
+        ([LabeledBox("mug", 0.9, (0.7, 0.1, 0.04), MUG.size)], {}),
+        ([LabeledBox("table", 0.9, (0.5, 0.0, 0.0), (1, 1, 0.3))], {}),
+    ],
+)
+def test_a_users_box_names_the_object_that_fills_it(boxes, expected):
+    with desk(*THINGS) as scene:
+        assert labels(scene.look(boxes=boxes)) == expected
+
+
+def test_a_name_outlasts_a_missed_and_a_wrong_detection():
+    with desk(*THINGS) as scene:
+        for boxes in ([MUG], [MUG], [], [LabeledBox("bowl", 0.9, MUG.center, MUG.size)]):
+            assert labels(scene.look(boxes=boxes)) == {"red object": "coffee mug"}
