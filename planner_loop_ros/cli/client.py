@@ -18,8 +18,9 @@ from planner_loop_ros.action import RunTask
 from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.msg import TaskStatus
 from planner_loop_ros.nodes import names
+from planner_loop_ros.nodes.heartbeat import Heartbeat
 
-_ANSWER_S, _STOPPING_S = 10.0, 15.0
+_ANSWER_S, _STOPPING_S, _SILENCE_S = 10.0, 15.0, 3.0
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -67,6 +68,7 @@ class PlannerClient:
         self._executor.add_node(self.node)
         self._tasks = ActionClient(self.node, RunTask, names.RUN_TASK)
         self._stop = self.node.create_client(Trigger, names.STOP)
+        self._beats = Heartbeat(self.node, names.RUNNING_TASK)
         self.check: Callable[[], None] = lambda: None
         """Called during every wait; it may raise to end it."""
 
@@ -110,7 +112,9 @@ class PlannerClient:
         interrupted: Callable[[], object] = lambda: False,
     ) -> RunTask.Result:
         """Cancels the task once `interrupted`, and still waits for its result."""
-        self._await_planner(lambda: interrupted() or self._tasks.server_is_ready())
+        asked_s, ready = time.monotonic(), self._tasks.server_is_ready
+        # A killed planner's server lingers in the graph; a fresh beat shows that one is alive.
+        self._await_planner(lambda: interrupted() or (ready() and self._beats.heard_s > asked_s))
         if interrupted():
             return RunTask.Result(outcome="canceled", reason="the task was not started")
         sent = self._tasks.send_goal_async(goal, lambda message: show(message.feedback.status))
@@ -119,15 +123,21 @@ class PlannerClient:
             self._stop.call_async(Trigger.Request())
             raise Fault("the planner node does not answer")
         result = sent.result().get_result_async()
+        goal_id, running_s = bytes(sent.result().goal_id.uuid).hex(), time.monotonic()
 
         def ended() -> bool:
-            return result.done() or not self._tasks.server_is_ready()
+            nonlocal running_s
+            if self._beats.text == goal_id:
+                running_s = max(running_s, self._beats.heard_s)
+            return result.done() or time.monotonic() - running_s > _SILENCE_S
 
         self.spin_until(lambda: ended() or interrupted(), float("inf"))
         if not ended():
             sent.result().cancel_goal_async()
             self.spin_until(ended, _STOPPING_S)
-        if not self.spin_until(result.done, 1.0):
+        if not self.spin_until(result.done, 0.5):
+            # If it is only hung, it must not carry on with a task that we report as failed.
+            sent.result().cancel_goal_async()
             reason = "the planner node is gone; once it is back, `planner-loop resume` continues"
             return RunTask.Result(outcome="fault", reason=reason)
         return result.result().result

@@ -71,7 +71,8 @@ class Kinematics:
         self._from_root = base.placement.inverse()
         hand = model.frames[self._frame(arm.tool_frame, "arm.tool_frame")]
         to_tool = pin.SE3(pin.rpy.rpyToMatrix(0, 0, arm.tool_yaw), np.eye(3)[2] * arm.tool_offset_m)
-        self._tool_joint, self._tool_placement = hand.parentJoint, hand.placement * to_tool
+        self._tool_joint = model.getJointId(arm.joints[-1])
+        self._tool_placement = hand.placement * to_tool
         self.tool_in_tool_frame: Array = to_tool.homogeneous
 
         joints = [model.joints[model.getJointId(name)] for name in arm.joints]
@@ -117,9 +118,10 @@ class Kinematics:
         return self._tool().homogeneous
 
     def link_pose(self, link: str, joints: Array) -> Array:
-        frame = self._model.frames[self._frame(link, "frame")]
+        frame = self._frame(link, "frame")
         pin.forwardKinematics(self._model, self._data, self._configuration(joints))
-        return (self._from_root * self._data.oMi[frame.parentJoint] * frame.placement).homogeneous
+        placement = pin.updateFramePlacement(self._model, self._data, frame)
+        return (self._from_root * placement).homogeneous
 
     def hulls(self, joints: Array, width_m: float) -> tuple[Array, ...]:
         """The outermost points of each collision shape."""

@@ -22,7 +22,6 @@ from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.nodes.clock import WatchedClock
 from planner_loop_ros.parameter_files import build_settings, is_ros_own, read_parameters
 
-BEAT_S = 0.15
 _SHUTDOWN_S = 4.0
 """Under the 5 s that launch allows before it escalates."""
 

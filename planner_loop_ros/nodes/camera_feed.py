@@ -11,12 +11,13 @@ from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from planner_loop_ros.core.errors import Fault
+from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.nodes.camera_pose import CameraPose
 from planner_loop_ros.nodes.joint_feed import JointFeed
 from planner_loop_ros.nodes.pulled import drain, sensor_qos, subscribe
 from planner_loop_ros.perception.images import MAX_SKEW_S, to_frame
+from planner_loop_ros.perception.labels import LabeledBox
 from planner_loop_ros.perception.lookout import Capture, arm_view
 from planner_loop_ros.settings import Settings
 
@@ -34,6 +35,16 @@ def _decoder(name: str) -> Callable[[Any], Any]:
     return CvBridge().imgmsg_to_cv2
 
 
+def _box_source(node: Node, settings: Settings) -> Callable[[float], list[LabeledBox]]:
+    if not settings.perception.detections_topic:
+        return lambda stamp_s: []
+    try:
+        from planner_loop_ros.nodes.detections import DetectionFeed
+    except ImportError as error:
+        raise BadInput(f"perception.detections_topic needs a ROS installation: {error}") from None
+    return DetectionFeed(node, settings).boxes
+
+
 class _Stream:
     def __init__(self, node: Node, topic: str, max_age_s: float) -> None:
         self._kind = CompressedImage if topic.endswith("/compressed") else Image
@@ -41,6 +52,7 @@ class _Stream:
         self._max_age_s = max_age_s
         self.frames: deque[tuple[float, bytes]] = deque(maxlen=8)
         self.trouble = ""
+        self._previous_s: float | None = None
 
     def restart(self) -> None:
         """Whatever arrived before the request is too old, whatever its stamp says."""
@@ -80,6 +92,7 @@ class CameraFeed:
         self._info: CameraInfo | None = None
         self._pose = CameraPose(node, settings, robot)
         self._decode = _decoder(settings.decoder)
+        self._boxes = _box_source(node, settings)
 
     def capture(
         self, not_before_s: float, check_stop: Callable[[], None] = lambda: None
@@ -107,7 +120,8 @@ class CameraFeed:
                 color, depth = self._color.message(pair[0]), self._depth.message(pair[1])
                 pose = self._pose.at(color.header, reading.joints)
                 arm = arm_view(self._robot, reading.joints, reading.gripper_width_m)
-                return Capture(to_frame(color, depth, self._info, pose, self._decode), arm)
+                frame = to_frame(color, depth, self._info, pose, self._decode)
+                return Capture(frame, arm, self._boxes(frame.stamp_s))
             joints.pause()
         raise Fault(f"no fresh frame in {self._camera.timeout_s:g} s: {self._trouble(moved)}")
 

@@ -4,6 +4,7 @@ import threading
 import time
 
 from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
 
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.nodes.pulled import drain, withdraw
@@ -15,7 +16,7 @@ _FASTEST_SIMULATION = 30.0
 class WatchedClock:
     def __init__(self, node: Node, timeout_s: float) -> None:
         self._clock, self._timeout_s = node.get_clock(), timeout_s
-        self._ticks = next((s for s in node.subscriptions if s.topic_name == "/clock"), None)
+        self._ticks = next((each for each in node.subscriptions if each.msg_type is Clock), None)
         if self._ticks:
             # A simulator ticks a thousand times a second, and only the last tick matters.
             withdraw(self._ticks)

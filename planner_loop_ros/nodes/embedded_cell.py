@@ -113,6 +113,7 @@ class EmbeddedCell:
     def _obey(self, line: str) -> None:
         plain = {
             "reset": self._cell.reset,
+            "restart": self._cell.restart,
             "recover": self._faults.clear,
             "truth": self.write_truth,
         }

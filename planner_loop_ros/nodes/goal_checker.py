@@ -1,15 +1,20 @@
 """The goal checker node. It has its own subscriptions and perception, and imports no planner."""
 
 import sys
+import threading
 from pathlib import Path
+
+from std_msgs.msg import String
 
 from planner_loop_ros.core.errors import Fault, Stopped
 from planner_loop_ros.core.verdict import Question
 from planner_loop_ros.nodes import names
 from planner_loop_ros.nodes.base import CellNode, run_node
 from planner_loop_ros.nodes.camera_feed import CameraFeed
+from planner_loop_ros.nodes.heartbeat import BEAT_S
 from planner_loop_ros.nodes.joint_feed import JointFeed
 from planner_loop_ros.nodes.messages import finding_messages, read_goal
+from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.perception.detector import load_detector
 from planner_loop_ros.perception.lookout import Capture, Inspector, Lookout
 from planner_loop_ros.srv import CheckGoal
@@ -26,6 +31,18 @@ class GoalCheckerNode(CellNode):
             settings, lambda: Lookout(self._capture, settings, settings.perception, detector)
         )
         self.create_service(CheckGoal, names.CHECK_GOAL, self._check)
+        # A check blocks the executor, for long if a detector runs.
+        self._closed = threading.Event()
+        self._alive = self.create_publisher(String, names.CHECKER_ALIVE, sensor_qos(1))
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def _beat(self) -> None:
+        while not self._closed.wait(BEAT_S):
+            self._alive.publish(String())
+
+    def begin_closing(self, why: str) -> None:
+        super().begin_closing(why)
+        self._closed.set()
 
     def _check_stop(self) -> None:
         if self.closing:

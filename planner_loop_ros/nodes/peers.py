@@ -7,7 +7,6 @@ from typing import Any
 
 from action_msgs.srv import CancelGoal
 from rclpy.action import ActionClient
-from rclpy.client import Client
 from rclpy.task import Future
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -19,7 +18,8 @@ from planner_loop_ros.core.verdict import Question, Verdict
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.nodes import messages, names
 from planner_loop_ros.nodes.actions import SentGoal
-from planner_loop_ros.nodes.base import BEAT_S, CellNode
+from planner_loop_ros.nodes.base import CellNode
+from planner_loop_ros.nodes.heartbeat import BEAT_S, Heartbeat
 from planner_loop_ros.nodes.joint_feed import POLL_S, JointFeed
 from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.skills.drivers import Status
@@ -36,13 +36,17 @@ def await_true(condition: Callable[[], bool], timeout_s: float, stop: Stop, fail
         time.sleep(POLL_S / 2)
 
 
-def _reply(client: Client, future: Future, timeout_s: float, stop: Stop, server: str) -> Any:
+def _reply(
+    future: Future, timeout_s: float, stop: Stop, server: str, alive: Callable[[], bool]
+) -> Any:
     try:
-        failure = f"the {server} node did not answer {client.srv_name} in {timeout_s:g} s"
-        await_true(future.done, timeout_s, stop, failure)
+        failure = f"the {server} node did not answer in {timeout_s:g} s"
+        await_true(lambda: future.done() or not alive(), timeout_s, stop, failure)
+        if not future.done():
+            raise Fault(f"the {server} node has gone silent")
+        return future.result()
     finally:
         future.cancel()
-    return future.result()
 
 
 class SkillsPeer:
@@ -57,14 +61,10 @@ class SkillsPeer:
         )
         self._halting: Future | None = None
         self._wanted = node.create_publisher(String, names.WANTED_CALL, sensor_qos(1))
-        self._wanted_id, self._heard_s = "", -math.inf
+        self._wanted_id = ""
         self._goal: SentGoal | None = None
-        self.latch = ""
-        node.create_subscription(String, names.LATCH, self._on_latch, sensor_qos(1))
+        self.latch = Heartbeat(node, names.LATCH)
         node.every(BEAT_S, self._beat)
-
-    def _on_latch(self, message: String) -> None:
-        self.latch, self._heard_s = message.data, time.monotonic()
 
     def _beat(self) -> None:
         if self._wanted_id:
@@ -72,7 +72,7 @@ class SkillsPeer:
 
     @property
     def alive(self) -> bool:
-        return time.monotonic() - self._heard_s < self._settings.watchdog.node_timeout_s
+        return self.latch.silent_s < self._settings.watchdog.node_timeout_s
 
     def await_ready(self, stop: Stop) -> None:
         asked_s = time.monotonic()
@@ -80,7 +80,11 @@ class SkillsPeer:
         def ready() -> bool:
             served = all(client.server_is_ready() for client in self._clients.values())
             # A beat from after the request, so that the latch that it tells of is current.
-            return served and self._heard_s > asked_s and self._wanted.get_subscription_count() > 0
+            return (
+                served
+                and self.latch.heard_s > asked_s
+                and self._wanted.get_subscription_count() > 0
+            )
 
         await_true(ready, self._settings.watchdog.startup_s, stop, "the skills node is not running")
 
@@ -88,9 +92,8 @@ class SkillsPeer:
         """Why the arm must still stay stopped; empty if it need not."""
         client, timeout_s = self._clear_latch, self._settings.execution.timeout_s
         await_true(client.service_is_ready, timeout_s, stop, f"nothing serves {client.srv_name}")
-        return _reply(
-            client, client.call_async(Trigger.Request()), timeout_s, stop, "skills"
-        ).message
+        reply = client.call_async(Trigger.Request())
+        return _reply(reply, timeout_s, stop, "skills", lambda: self.alive).message
 
     def halt(self) -> None:
         """Stop the skill and, without relying on its node, the controller. From any thread."""
@@ -154,15 +157,20 @@ class CheckerPeer:
     def __init__(self, node: CellNode) -> None:
         self._watchdog = node.settings.watchdog
         self._client = node.create_client(CheckGoal, names.CHECK_GOAL)
-        self._pending: Future | None = None
+        self._pending = Future()
+        self._beats = Heartbeat(node, names.CHECKER_ALIVE)
 
     def await_ready(self, stop: Stop) -> None:
         failure = f"the goal_checker node is not running: nothing serves {names.CHECK_GOAL}"
-        await_true(self._client.service_is_ready, self._watchdog.startup_s, stop, failure)
+        ready = self._client.service_is_ready
+        await_true(lambda: ready() and self._alive(), self._watchdog.startup_s, stop, failure)
+
+    def _alive(self) -> bool:
+        # Its death moves nothing, so it is given longer than the others.
+        return self._beats.silent_s < 3 * self._watchdog.node_timeout_s
 
     def ask(self, question: Question, motion_ended_s: float, disturbed: bool) -> None:
-        if self._pending:
-            self._pending.cancel()
+        self._pending.cancel()
         request = CheckGoal.Request(
             task_id=question.task_id,
             goal=messages.goal_messages(question.goal),
@@ -174,7 +182,7 @@ class CheckerPeer:
 
     def answer(self, stop: Stop) -> Verdict:
         timeout_s = self._watchdog.checker_timeout_s
-        response = _reply(self._client, self._pending, timeout_s, stop, "goal_checker")
+        response = _reply(self._pending, timeout_s, stop, "goal_checker", self._alive)
         if response.fault:
             raise Fault(f"the goal checker cannot see: {response.fault}")
         return messages.read_verdict(response.findings)

@@ -11,6 +11,7 @@ from pathlib import Path
 from rclpy.action import CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from planner_loop_ros.action import RunTask
@@ -28,10 +29,12 @@ from planner_loop_ros.journal.writer import Journal
 from planner_loop_ros.msg import TaskStatus
 from planner_loop_ros.nodes import names
 from planner_loop_ros.nodes.actions import Job, ThreadedActionServer
-from planner_loop_ros.nodes.base import BEAT_S, CellNode, run_node
+from planner_loop_ros.nodes.base import CellNode, run_node
 from planner_loop_ros.nodes.camera_feed import CameraFeed
+from planner_loop_ros.nodes.heartbeat import BEAT_S
 from planner_loop_ros.nodes.joint_feed import JointFeed
 from planner_loop_ros.nodes.peers import CheckerPeer, SkillsPeer
+from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.nodes.task_ports import TaskPorts
 from planner_loop_ros.perception.detector import load_detector
 from planner_loop_ros.perception.lookout import Lookout
@@ -51,12 +54,14 @@ class PlannerNode(CellNode):
         self._skills, self._checker = SkillsPeer(self, joints), CheckerPeer(self)
         self._planner, self._plugins = make_planner(settings), skill_plugins(settings)
         self._detector = load_detector(settings.perception.detector_model)
-        self._stop, self._running = Stop(), None
+        self._stop = Stop()
+        self._running: ServerGoalHandle | None = None
         latched_qos = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._status = self.create_publisher(TaskStatus, names.STATUS, latched_qos)
         self._status.publish(TaskStatus(kind="idle"))
         self.create_service(Trigger, names.STOP, self._on_stop)
-        self.every(BEAT_S, self.watched_clock.now_s)
+        self._running_task = self.create_publisher(String, names.RUNNING_TASK, sensor_qos(1))
+        self.every(BEAT_S, self._beat)
         self._server = ThreadedActionServer(
             self,
             RunTask,
@@ -67,6 +72,11 @@ class PlannerNode(CellNode):
         )
         caps = ", ".join(f"{name} {value:g}" for name, value in asdict(settings.budget).items())
         self.get_logger().info(f"budgets: {caps}; speed {settings.arm.speed:.0%} of the limits")
+
+    def _beat(self) -> None:
+        self.watched_clock.now_s()
+        goal_id = bytes(self._running.goal_id.uuid).hex() if self._running else ""
+        self._running_task.publish(String(data=goal_id))
 
     def _request_stop(self, why: str) -> None:
         self._stop.request(why)
@@ -145,19 +155,29 @@ class PlannerNode(CellNode):
             )
             loop = Loop(ports, settings, settings.budget, settings.recovery, memory)
             graph.save = loop.save
-            return _result(loop.run(last_look, request.dry_run), journal.path)
+            ending = loop.run(last_look, request.dry_run)
+        if ending.outcome == Outcome.OUT_OF_TIME:
+            self._skills.halt()
+        return _result(ending, journal.path)
 
     def _begin(self, request: RunTask.Goal) -> tuple[Journal, Memory, None]:
-        if self._skills.latch and not request.dry_run:
-            raise BadInput(latched(self._skills.latch))
+        if self._skills.latch.text and not request.dry_run:
+            raise BadInput(latched(self._skills.latch.text))
         memory = Memory(uuid.uuid4().hex[:12], request.task or request.goal_yaml)
         return Journal.create(self._journals, memory, self.get_logger().warning), memory, None
 
     def _resume(self) -> tuple[Journal, Memory, Look | None]:
         if why := self._skills.clear_latch(self._stop):
             raise BadInput(f"cannot resume: {why}")
-        run = read_run(journal_to_resume(self._journals))
-        return Journal.reopen(run.path), run.memory, run.last_look
+        try:
+            run = read_run(journal_to_resume(self._journals))
+        except BadInput as error:
+            raise BadInput(f"{error}; no stop is latched, so a new task may start") from None
+        return (
+            Journal.reopen(run.path, self._journals, self.get_logger().warning),
+            run.memory,
+            run.last_look,
+        )
 
 
 def _succeeded(result: RunTask.Result) -> bool:

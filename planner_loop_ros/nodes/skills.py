@@ -19,8 +19,9 @@ from planner_loop_ros.core.errors import BadInput, Fault, Stopped
 from planner_loop_ros.motion.backends import start_backend
 from planner_loop_ros.nodes import names
 from planner_loop_ros.nodes.actions import Job, ThreadedActionServer
-from planner_loop_ros.nodes.base import BEAT_S, CellNode, run_node
+from planner_loop_ros.nodes.base import CellNode, run_node
 from planner_loop_ros.nodes.controllers import RosDrivers
+from planner_loop_ros.nodes.heartbeat import BEAT_S, Heartbeat
 from planner_loop_ros.nodes.messages import read_call, result_message
 from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.plugins import skill_plugins
@@ -43,9 +44,8 @@ class SkillsNode(CellNode):
         self._backend.await_ready()
         self._backend.check_stop = self._check_stop
         self._stop_why = self._supervised_id = self._unsafe = ""
-        self._wanted_id, self._wanted_s = "", 0.0
         self._watch_safety_topic()
-        self.create_subscription(String, names.WANTED_CALL, self._on_wanted, sensor_qos(1))
+        self._wanted = Heartbeat(self, names.WANTED_CALL)
         self.create_service(Trigger, names.CLEAR_LATCH, self._clear_latch)
         self._latch_publisher = self.create_publisher(String, names.LATCH, sensor_qos(1))
         self.every(BEAT_S, self._beat)
@@ -100,16 +100,12 @@ class SkillsNode(CellNode):
             self._save_latch("")
         return response
 
-    def _on_wanted(self, message: String) -> None:
-        self._wanted_id, self._wanted_s = message.data, time.monotonic()
-
     def _beat(self) -> None:
         self._latch_publisher.publish(String(data=self._store.latch))
         self.watched_clock.now_s()
-        silent_s = time.monotonic() - self._wanted_s
-        if self._supervised_id and silent_s > self.settings.watchdog.node_timeout_s:
+        if self._supervised_id and self._wanted.silent_s > self.settings.watchdog.node_timeout_s:
             self._stop("the planner node has gone silent")
-        elif self._supervised_id not in ("", self._wanted_id):
+        elif self._supervised_id not in ("", self._wanted.text):
             self._stop("the planner node no longer wants this call")
 
     def _stop(self, why: str) -> None:
@@ -174,8 +170,9 @@ class SkillsNode(CellNode):
 
     def _await_supervisor(self, call_id: str) -> None:
         """A goal that was held up on its way must not run after its sender has given up on it."""
-        deadline_s = time.monotonic() + self.settings.watchdog.node_timeout_s
-        while self._wanted_id != call_id:
+        timeout_s = self.settings.watchdog.node_timeout_s
+        deadline_s = time.monotonic() + timeout_s
+        while self._wanted.text != call_id or self._wanted.silent_s > timeout_s:
             self._check_stop()
             if time.monotonic() > deadline_s:
                 raise Fault(f"{names.WANTED_CALL} does not name this call")

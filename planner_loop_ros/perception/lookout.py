@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.goal_checker import GoalChecker
 from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.core.verdict import Question, Verdict
@@ -46,11 +47,17 @@ class Lookout:
     ) -> None:
         self._camera, self._min_interval_s = camera, min_interval_s
         self._observer = Observer(layout, settings, detector)
+        self._can_label = bool(detector or settings.detections_topic)
         self._labels: tuple[str, ...] = ()
         self._not_before_s = 0.0
         self.last: tuple[Frame, Look] | None = None
 
     def begin(self, labels: tuple[str, ...], previous: Look | None) -> None:
+        if labels and not self._can_label:
+            raise BadInput(
+                f"no detector is configured to find '{labels[0]}'; name it by colour and shape, "
+                "or set perception.detector_model"
+            )
         self._labels = labels
         if previous:
             self._observer.restore(previous)

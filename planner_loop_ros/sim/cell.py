@@ -42,7 +42,6 @@ class Cell:
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.robot = scenario, load_robot(scenario)
-        start = start_positions(scenario, self.robot)
         self._seed = np.random.SeedSequence(scenario.seed)
         rng = np.random.default_rng(self._seed.spawn(1)[0])
         direction = rng.standard_normal(3)
@@ -57,7 +56,11 @@ class Cell:
         self._visitor = Visitor(self.model, self.data, self._bodies)
         self._happened: deque[tuple[float, str, str]] = deque(maxlen=_MAX_HAPPENINGS)
         self._ticks = 0
-        self.arm.put(start)
+        self.restart()
+
+    def restart(self) -> None:
+        """Put the robot back too."""
+        self.arm.put(start_positions(self.scenario, self.robot))
         self.gripper.put_open()
         self.reset()
         mujoco.mj_step(self.model, self.data, _SETTLING_STEPS)

@@ -33,7 +33,7 @@ class SimGraph:
         parameters: Flat,
         cell_arguments: Sequence[str],
         params_file: Path | None = None,
-        namespace: str = "",
+        ros_arguments: Sequence[str] = (),
     ) -> None:
         self._folder, self._truth_file = folder, folder / "truth.json"
         # Small matrices gain nothing from threads, and four processes would each start a pool.
@@ -42,7 +42,7 @@ class SimGraph:
         cell_file = folder / "cell.yaml"
         parameters = {"state_file": str(folder / "skills.state")} | parameters
         cell_file.write_text(yaml.safe_dump({"/**": {"ros__parameters": parameters}}))
-        ros = ["--ros-args", "-r", f"__ns:=/{namespace.strip('/')}"]
+        ros = ["--ros-args", *ros_arguments]
         files = [word for f in (cell_file, params_file) if f for word in ("--params-file", str(f))]
         self._arguments = {name: [*ros, *files] for name in NODES}
         own = ["--truth", str(self._truth_file), "--commands", "-"]

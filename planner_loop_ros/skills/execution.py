@@ -124,8 +124,10 @@ class Execution:
             if np.abs(reading.joints - anchor).max() > _STILL_RAD:
                 anchor, progressed_s = reading.joints, drivers.steady_s()
             elif drivers.steady_s() - progressed_s > settings.timeout_s:
-                symptom = "does not answer" if status == Status.PENDING else "makes no progress"
-                raise Fault(f"{self._controller} {symptom} after {settings.timeout_s:g} s")
+                if status == Status.PENDING:
+                    raise Fault(f"{self._controller} does not answer")
+                # Some drivers only pause their goal during an emergency stop.
+                raise ProtectiveStop(f"{self._controller} has stopped making progress")
             drivers.pause()
 
     def _await_rest(self) -> JointReading:

@@ -11,6 +11,8 @@ from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.skills.grip import Grip
 
 FORMAT_VERSION = 1
+KEPT_CALLS = 100_000
+"""At least this many of the newest; each is written at most twice."""
 _CUT_OFF = Result(Reason.UNKNOWN, "this call was cut off midway; look before going on")
 
 
@@ -53,6 +55,7 @@ class SkillStore:
     def save_result(self, call_id: str, result: Result = _CUT_OFF) -> None:
         """Called without a result before a call moves anything, in case it never gets one."""
         self._run("REPLACE INTO calls VALUES (?, ?)", call_id, to_json(result))
+        self._run(f"DELETE FROM calls WHERE rowid <= last_insert_rowid() - {2 * KEPT_CALLS}")
 
     @property
     def grip(self) -> Grip | None:
