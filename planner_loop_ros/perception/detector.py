@@ -2,44 +2,24 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from planner_loop_ros.core.errors import BadInput, Fault
+from planner_loop_ros.named_object import load_named
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.labels import Detector
 
 MODEL_TYPES = ("owlv2", "owlvit")
-TILES_ACROSS = 3
-TILE_PX = 256
-CONTEXT = 1.5
-"""A tile's side, in lengths of its object."""
 MIN_OVERLAP = 0.5
-RIVALS = (
-    ("mug", "cup", "coffee mug", "coffee cup", "teacup"),
-    ("bowl", "dish"),
-    ("bottle", "flask", "water bottle"),
-    ("pen", "pencil", "marker", "stick"),
-    ("block", "cube", "box", "brick", "carton"),
-    ("cylinder", "can", "tin", "jar"),
-    ("ball", "sphere"),
-    ("book", "notebook"),
-    ("phone", "mobile phone", "smartphone"),
-    ("tool", "screwdriver", "wrench", "pliers", "hammer", "scissors"),
-    ("fruit", "apple", "banana", "orange", "lemon", "pear"),
-)
-"""Things that desks hold. A row's first name competes unless the task asks for one of the row."""
 
 
 def load_detector(model: str) -> Detector | None:
+    if ":" in model:
+        return load_named(model, "the detector")()
     return OwlDetector(model) if model else None
 
 
 class OwlDetector:
-    """Scores say little alone, as an absent name can outscore a real one; rivals settle it."""
-
-    min_score = 0.1
-
     def __init__(self, model: str) -> None:
         try:
             import torch
@@ -57,53 +37,31 @@ class OwlDetector:
         except (OSError, ValueError, ImportError) as error:
             reason = " ".join(str(error).split())
             raise BadInput(f"the detector '{model}' cannot be loaded: {reason:.300}") from None
+        self._pads_to_square = kind == "owlv2"
         self._network = network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
-    def scores(self, color: Array, boxes: Array, words: Sequence[str]) -> list[dict[str, float]]:
-        names = [*dict.fromkeys(words), *(row[0] for row in RIVALS if not set(row) & set(words))]
-        scores = []
-        for start in range(0, len(boxes), TILES_ACROSS**2):
-            sheet, targets = contact_sheet(color, boxes[start : start + TILES_ACROSS**2])
-            found, chances = self._detect(sheet, names)
-            for target in targets:
-                best = chances[overlaps(found, target) > MIN_OVERLAP].max(axis=0, initial=0)
-                scores.append(dict(zip(names, best.tolist(), strict=True)))
-        return scores
-
-    def _detect(self, sheet: Array, names: list[str]) -> tuple[Array, Array]:
-        """Each proposed box in the sheet's pixels, and its score for each name."""
+    def scores(self, color: Array, boxes: Array, names: Sequence[str]) -> list[dict[str, float]]:
         import torch
 
         prompts = [[f"a photo of a {name}" for name in names]]
-        inputs = self._processor(text=prompts, images=sheet, return_tensors="pt", truncation=True)
+        inputs = self._processor(text=prompts, images=color, return_tensors="pt", truncation=True)
         try:
             with torch.inference_mode():
                 output = self._network(**inputs.to(self._network.device))
         except RuntimeError as error:
             raise Fault(f"the detector failed: {error}") from None
-        middle, size = np.split(output.pred_boxes[0].cpu().numpy() * len(sheet), 2, axis=1)
+        height, width = color.shape[:2]
+        scale = max(width, height) if self._pads_to_square else (width, height, width, height)
+        middle, size = np.split(output.pred_boxes[0].cpu().numpy() * scale, 2, axis=1)
+        found = np.hstack([middle - size / 2, middle + size / 2])
         chances = output.logits[0].sigmoid().cpu().numpy()
-        return np.hstack([middle - size / 2, middle + size / 2]), chances
-
-
-def contact_sheet(color: Array, boxes: Array) -> tuple[Array, Array]:
-    """Each box enlarged on a tile of its own, so one pass sees small things well; and where."""
-    sheet = np.full((TILES_ACROSS * TILE_PX, TILES_ACROSS * TILE_PX, 3), 128, np.uint8)
-    targets = []
-    for index, box in enumerate(boxes):
-        corners = box.reshape(2, 2)
-        scale = TILE_PX / (CONTEXT * np.ptp(corners, axis=0).max())
-        shift = TILE_PX / 2 - scale * corners.mean(axis=0)
-        top, left = np.multiply(divmod(index, TILES_ACROSS), TILE_PX)
-        sheet[top : top + TILE_PX, left : left + TILE_PX] = cv2.warpAffine(
-            color,
-            np.column_stack([scale * np.eye(2), shift]),
-            (TILE_PX, TILE_PX),
-            flags=cv2.INTER_CUBIC,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        targets.append((corners * scale + shift + (left, top)).ravel())
-    return sheet, np.array(targets)
+        fits = np.array([overlaps(found, box) for box in boxes])
+        # A detection speaks only for the object that it fits best.
+        own = (fits > MIN_OVERLAP) & (fits == fits.max(axis=0))
+        return [
+            dict(zip(names, chances[mine].max(axis=0, initial=0).tolist(), strict=True))
+            for mine in own
+        ]
 
 
 def overlaps(boxes: Array, target: Array) -> Array:

@@ -17,10 +17,8 @@ BOX_SLACK_M = 0.01
 
 
 class Detector(Protocol):
-    min_score: float
-
-    def scores(self, color: Array, boxes: Array, words: Sequence[str]) -> list[dict[str, float]]:
-        """For each (left, top, right, bottom) box, how well `words` and their rivals fit it."""
+    def scores(self, color: Array, boxes: Array, names: Sequence[str]) -> list[dict[str, float]]:
+        """For each (left, top, right, bottom) box in an RGB image, each name's score, 0 to 1."""
 
 
 @dataclass(frozen=True)

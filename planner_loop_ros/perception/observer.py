@@ -11,6 +11,7 @@ from planner_loop_ros.core.world import Look
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.coverage import Coverage
 from planner_loop_ros.perception.frame import ArmView, Frame
+from planner_loop_ros.perception.kinds import name_for, prompts
 from planner_loop_ros.perception.labels import (
     MIN_BOX_SCORE,
     Detector,
@@ -108,11 +109,13 @@ class Observer:
             for track in pairs
             if not track.seen.label and any(track.asked[word] < MAX_ASKS for word in words)
         ]
-        if not self._detector or not unnamed:
+        # Once every word has its object, a second opinion on the others is not worth its time.
+        settled = set(words) <= {track.seen.label for track in self._tracker.tracks}
+        if not self._detector or all(settled and track.asked for track in unnamed):
             return
-        extents = np.array([pairs[track].segment.extent() for track in unnamed])
-        all_scores = self._detector.scores(frame.color, extents, words)
-        for track, scores in zip(unnamed, all_scores, strict=True):
-            track.asked.update(words)
-            winner = clear_winner(scores, self._detector.min_score)
-            track.name(winner if winner in words else "")
+        extents = np.array([sighting.segment.extent() for sighting in pairs.values()])
+        all_scores = self._detector.scores(frame.color, extents, prompts(words))
+        for track, scores in zip(pairs, all_scores, strict=True):
+            if track in unnamed:
+                track.asked.update(words)
+                track.name(name_for(track.seen, scores, words))

@@ -20,7 +20,7 @@ class PerceptionSettings:
         0.02, "A table seen farther than this from `desk.z` is a fault.", 0.002, 0.1
     )
     detector_model: str = declare(
-        "", "A zero-shot detector's Hugging Face name or folder; unset means no labels."
+        "", "A zero-shot detector's Hugging Face name or folder, or your own as `module:factory`."
     )
     checker_model: str = declare("", "The goal checker's detector, if not `detector_model`.")
     detections_topic: str = declare("", "Your own detector's `vision_msgs/Detection3DArray`.")
