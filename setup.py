@@ -1,10 +1,10 @@
 """The pip install. It drives the CMakeLists.txt that colcon uses, for the ROS interfaces."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
-import sysconfig
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,17 +14,6 @@ ROOT = Path(__file__).parent.resolve()
 BUILD = ROOT / "build" / "wheel-interfaces"
 install_data = Distribution().get_command_class("install_data")
 SITE_PACKAGES = "lib/python{}.{}/site-packages".format(*sys.version_info)
-
-
-def require_build_tools() -> None:
-    missing = [tool for tool in ("cc", "c++", "cmake", "make") if not shutil.which(tool)]
-    if not (Path(sysconfig.get_path("include")) / "Python.h").exists():
-        missing.append("Python.h")
-    if missing:
-        sys.exit(
-            f"error: building the ROS interfaces needs {', '.join(missing)}. "
-            "Fix: sudo apt install build-essential cmake python3-dev"
-        )
 
 
 def build_interfaces(source: Path, ros_prefix: Path) -> None:
@@ -55,7 +44,7 @@ class InstallInterfaces(install_data):
     """As data, they reach the prefix in an editable install too, where rclpy looks for them."""
 
     def run(self) -> None:
-        require_build_tools()
+        runpy.run_path(str(ROOT / "wheel" / "prerequisites.py"), run_name="__main__")
         prefix = BUILD / "prefix"
         shutil.rmtree(prefix, ignore_errors=True)
         ros_prefix = Path(find_spec("ament_package").origin).parents[4]

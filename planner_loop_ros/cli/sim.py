@@ -13,6 +13,7 @@ from planner_loop_ros.cli.client import PlannerClient, caught_signals
 from planner_loop_ros.cli.display import Display
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.msg import TaskStatus
+from planner_loop_ros.parameter_files import NODES, build_settings, read_parameters
 from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.graph import SimGraph
@@ -61,6 +62,9 @@ def run(arguments: argparse.Namespace) -> int:
             "with ROS, use `ros2 launch planner_loop_ros gazebo.launch.py`"
         )
     scenario = load_scenario(arguments.scenario, arguments.seed)
+    parameters = cell_parameters(scenario)
+    for node in NODES if arguments.params else ():
+        build_settings(parameters | read_parameters(arguments.params, node))
     display, looks_s = Display(arguments.json), []
 
     def show(status: TaskStatus) -> None:
@@ -77,7 +81,6 @@ def run(arguments: argparse.Namespace) -> int:
         os.environ.clear()
         os.environ.update(environment | {"ROS_LOG_DIR": folder})
         domain = environment["ROS_DOMAIN_ID"]
-        parameters = cell_parameters(scenario)
         with (
             SimGraph(
                 Path(folder), environment, parameters, _cell_arguments(arguments), arguments.params

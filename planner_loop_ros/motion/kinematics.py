@@ -73,6 +73,8 @@ class Kinematics:
         to_tool = pin.SE3(pin.rpy.rpyToMatrix(0, 0, arm.tool_yaw), np.eye(3)[2] * arm.tool_offset_m)
         self._tool_joint = model.getJointId(arm.joints[-1])
         self._tool_placement = hand.placement * to_tool
+        zero = np.zeros(len(arm.joints))
+        self._neutral = pin.neutral(model)
         self.tool_in_tool_frame: Array = to_tool.homogeneous
 
         joints = [model.joints[model.getJointId(name)] for name in arm.joints]
@@ -84,7 +86,10 @@ class Kinematics:
             [model.upperPositionLimit[j.idx_q] if j.nq == 1 else 2 * np.pi for j in joints]
         )
         self.max_velocity: Array = model.velocityLimit[self._columns]
-        self._neutral = pin.neutral(model)
+        for joints_at in (zero, zero + 1):
+            by_link = self.link_pose(arm.tool_frame, joints_at) @ self.tool_in_tool_frame
+            if not np.allclose(by_link, self.tool_pose(joints_at)):
+                raise BadInput(f"arm.tool_frame '{arm.tool_frame}' is not fixed to the last joint")
 
     def _column(self, joint: str, key: str) -> int:
         if not self._model.existJointName(joint):

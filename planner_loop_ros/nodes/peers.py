@@ -163,9 +163,9 @@ class CheckerPeer:
     def await_ready(self, stop: Stop) -> None:
         failure = f"the goal_checker node is not running: nothing serves {names.CHECK_GOAL}"
         ready = self._client.service_is_ready
-        await_true(lambda: ready() and self._alive(), self._watchdog.startup_s, stop, failure)
+        await_true(lambda: ready() and self.alive(), self._watchdog.startup_s, stop, failure)
 
-    def _alive(self) -> bool:
+    def alive(self) -> bool:
         # Its death moves nothing, so it is given longer than the others.
         return self._beats.silent_s < 3 * self._watchdog.node_timeout_s
 
@@ -182,7 +182,7 @@ class CheckerPeer:
 
     def answer(self, stop: Stop) -> Verdict:
         timeout_s = self._watchdog.checker_timeout_s
-        response = _reply(self._pending, timeout_s, stop, "goal_checker", self._alive)
+        response = _reply(self._pending, timeout_s, stop, "goal_checker", self.alive)
         if response.fault:
             raise Fault(f"the goal checker cannot see: {response.fault}")
         return messages.read_verdict(response.findings)

@@ -36,6 +36,7 @@ from planner_loop_ros.nodes.joint_feed import JointFeed
 from planner_loop_ros.nodes.peers import CheckerPeer, SkillsPeer
 from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.nodes.task_ports import TaskPorts
+from planner_loop_ros.nodes.views import TaskView
 from planner_loop_ros.perception.detector import load_detector
 from planner_loop_ros.perception.lookout import Lookout
 from planner_loop_ros.planning.goal_file import parse_goal
@@ -59,6 +60,7 @@ class PlannerNode(CellNode):
         latched_qos = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._status = self.create_publisher(TaskStatus, names.STATUS, latched_qos)
         self._status.publish(TaskStatus(kind="idle"))
+        self._view = TaskView(self, settings, self._troubles)
         self.create_service(Trigger, names.STOP, self._on_stop)
         self._running_task = self.create_publisher(String, names.RUNNING_TASK, sensor_qos(1))
         self.every(BEAT_S, self._beat)
@@ -72,6 +74,17 @@ class PlannerNode(CellNode):
         )
         caps = ", ".join(f"{name} {value:g}" for name, value in asdict(settings.budget).items())
         self.get_logger().info(f"budgets: {caps}; speed {settings.arm.speed:.0%} of the limits")
+
+    def _troubles(self) -> dict[str, str]:
+        return {
+            "skills": "" if self._skills.alive else "the skills node is silent",
+            "goal checker": "" if self._checker.alive() else "the goal_checker node is silent",
+            "arm": self._skills.latch.text and latched(self._skills.latch.text),
+        }
+
+    def destroy_node(self) -> None:
+        self._view.close()
+        super().destroy_node()
 
     def _beat(self) -> None:
         self.watched_clock.now_s()
@@ -127,6 +140,7 @@ class PlannerNode(CellNode):
     def _report(self, handle: ServerGoalHandle, progress: Progress) -> None:
         status = TaskStatus(**vars(progress) | {"seconds_left": float(progress.seconds_left)})
         self._status.publish(status)
+        self._view.progress = progress
         handle.publish_feedback(RunTask.Feedback(status=status))
         self.get_logger().info(f"{progress.kind}: {progress.text}")
 
@@ -144,6 +158,7 @@ class PlannerNode(CellNode):
             partial(self._feed.capture, check_stop=stop.check),
             *(settings, settings.perception, self._detector, 1 / settings.camera.max_rate_hz),
         )
+        self._view.eyes = eyes
         graph = TaskPorts(self._skills, self._checker, eyes, stop)
 
         def understand(text: str) -> Goal:

@@ -24,6 +24,7 @@ from planner_loop_ros.nodes.controllers import RosDrivers
 from planner_loop_ros.nodes.heartbeat import BEAT_S, Heartbeat
 from planner_loop_ros.nodes.messages import read_call, result_message
 from planner_loop_ros.nodes.pulled import sensor_qos
+from planner_loop_ros.nodes.views import GraspView
 from planner_loop_ros.plugins import skill_plugins
 from planner_loop_ros.skills.runner import SkillRunner
 from planner_loop_ros.skills.store import SkillStore
@@ -49,6 +50,7 @@ class SkillsNode(CellNode):
         self.create_service(Trigger, names.CLEAR_LATCH, self._clear_latch)
         self._latch_publisher = self.create_publisher(String, names.LATCH, sensor_qos(1))
         self.every(BEAT_S, self._beat)
+        self._view = GraspView(self, settings, lambda: self._runner.aim if self.busy else None)
         self._servers = [
             ThreadedActionServer(
                 self,
@@ -123,6 +125,7 @@ class SkillsNode(CellNode):
         self._stop(why)
 
     def destroy_node(self) -> None:
+        self._view.close()
         self._backend.close()
         super().destroy_node()
 

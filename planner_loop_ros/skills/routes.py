@@ -52,8 +52,12 @@ class Routes:
         return None
 
     def line(self, scene: Scene, start: Array, rise_m: float) -> Array | None:
+        return self.slide(scene, start, np.array([0, 0, rise_m]))
+
+    def slide(self, scene: Scene, start: Array, shift_m: Array) -> Array | None:
+        """A straight line that shifts the tool by [x, y, z], without turning it."""
         pose = self._kinematics.tool_pose(start)
-        pose[2, 3] += rise_m
+        pose[:3, 3] += shift_m
         return self._planner.line_path(scene, start, pose)
 
     def retreat(self, scenes: Scenes, start: Array, rise_m: float = _RETREAT_M) -> Array | None:

@@ -58,6 +58,13 @@ class SkillRunner:
         self._hand = Hand(robot)
         self._skills = {**(extra_skills or {}), PICK: pick, PLACE: place, LOOK: look_skill}
         self._tried: dict[Step, list[Array]] = {}
+        self._latest: tuple[list[Array], int] = [], 0
+
+    @property
+    def aim(self) -> Array | None:
+        """The pose that the latest call has chosen, if it has. Safe from any thread."""
+        tried, earlier = self._latest
+        return tried[-1] if len(tried) > earlier else None
 
     def run(self, call: Call, look: Look, check_stop: Callable[[], None]) -> Result:
         """`check_stop` is called every few milliseconds, and raises to stop the arm."""
@@ -81,6 +88,7 @@ class SkillRunner:
         execution = Execution(robot, self._drivers, settings.execution, check)
         tried = self._tried.pop(call.step, [])
         self._tried[call.step] = tried = tried if call.attempt else []
+        self._latest = tried, len(tried)
         if len(self._tried) > _REMEMBERED_STEPS:
             del self._tried[next(iter(self._tried))]
         context = SkillContext(

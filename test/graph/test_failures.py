@@ -3,6 +3,7 @@
 import resource
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -58,7 +59,7 @@ def test_a_killed_node_stops_the_arm_and_the_run_resumes(rig, node):
     assert rig.commands(killed_s) == []
     result = rig.run(RESUME)
     assert (result.outcome, result.skill_calls, rig.in_tray()) == ("done", 3, True)
-    assert read_run(result.journal).outcome == "done"
+    assert read_run(Path(result.journal)).outcome == "done"
     assert rig.run(RESUME).outcome == "rejected"
 
 
@@ -87,7 +88,7 @@ def test_a_full_disk_stops_the_task_before_the_next_motion(rig):
     resource.prlimit(pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     assert (result.outcome, result.skill_calls) == ("fault", 1)
     assert result.journal in result.reason
-    assert read_run(result.journal).resumable
+    assert read_run(Path(result.journal)).resumable
 
 
 def test_a_dead_controller_is_a_fault(rig):
