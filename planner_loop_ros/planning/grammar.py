@@ -62,7 +62,8 @@ class _Parser:
         verb = ""
         while True:
             # "Put A in the tray and B in the bin" shares its verb.
-            verb = words.take(*VERBS) or (verb if phrases.starts_object(words) else "")
+            shares_verb = phrases.starts_object(words) or words.peek() == "rest"
+            verb = words.take(*VERBS) or (verb if shares_verb else "")
             self._last = self._clause(verb)
             self._earlier += self._last
             subtasks[-1] += self._last
