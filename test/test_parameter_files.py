@@ -33,7 +33,8 @@ def test_whole_numbers_may_stand_among_floats(load):
 
 
 def test_each_cell_reads_its_own_section(load):
-    text = "/left/**: {ros__parameters: {arm.speed: 0.2}}\n/right/*: {ros__parameters: {arm.speed: 0.3}}"
+    text = "/left/**: {ros__parameters: {arm.speed: 0.2}}\n"
+    text += "/right/*: {ros__parameters: {arm.speed: 0.3}}"
     assert [load(text, "skills", side).arm.speed for side in ("/left", "/right")] == [0.2, 0.3]
 
 

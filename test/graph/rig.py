@@ -118,15 +118,21 @@ class Rig:
     def await_nodes(self):
         assert self.run(RunTask.Goal(task=TASK, dry_run=True)).outcome == "dry_run", self.statuses
 
+    def revive(self):
+        dead = [
+            name for name, process in self.graph.processes.items() if process.poll() is not None
+        ]
+        for name in dead:
+            self.restart(name)
+        if dead:
+            self.await_nodes()
+
     def start_over(self):
         """As at the start: no driver fault, no latch, the robot and the objects back."""
         self.graph.command("recover")
         self.graph.command("restart")
         self.graph.truth()
-        for name, process in list(self.graph.processes.items()):
-            if process.poll() is not None:
-                self.restart(name)
-                self.await_nodes()
+        self.revive()
         assert self.client.spin_until(lambda: self.trigger(names.CLEAR_LATCH).success, 10)
 
     def truth(self):

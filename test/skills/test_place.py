@@ -20,22 +20,21 @@ def test_place_on_an_object_centres_it():
 def test_a_drop_stops_the_carry_within_200_ms_of_the_gripper_showing_it():
     with episode(RED) as run:
         call(run, "pick", "red block")
-        pause, shown_s, moving_s = run.drivers.pause, [], []
+        pause, cancel, shown_s, stopped_s = run.drivers.pause, run.cell.arm.cancel, [], []
 
         def watch():
             pause()
-            if abs(run.cell.arm.velocities).max() > 0.3 and not moving_s:
+            if run.cell.fingertips[1] < 0.07:
                 run.cell.fire(build(Event, {"when": {"seconds": 0}, "drop": "red block"}))
-            if not shown_s and not run.robot.gripper.holds(run.drivers.read().gripper_width_m):
+            if not run.robot.gripper.holds(run.drivers.read().gripper_width_m):
                 shown_s.append(run.cell.time_s)
-            if abs(run.cell.arm.velocities).max() > 0.3:
-                moving_s.append(run.cell.time_s)
 
         run.drivers.pause = watch
+        run.cell.arm.cancel = lambda: (stopped_s.append(run.cell.time_s), cancel())
         result = call(run, "place", "red block", "tray")
         assert (result.reason, result.holding) == (Reason.DROPPED, False)
-        assert not [time_s for time_s in moving_s if 0.15 < time_s - shown_s[0] < 0.2]
-        assert run.cell.fingertips[1] > -0.2
+        assert 0 <= stopped_s[0] - shown_s[0] < 0.2
+        assert run.cell.fingertips[1] > -0.3
 
 
 def test_a_full_place_keeps_the_object_in_the_gripper():

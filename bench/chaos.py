@@ -1,0 +1,32 @@
+"""Kills, freezes, cancels and driver faults at seeded random moments, on the real graph.
+
+python -m bench.chaos [--first SEED] [--count N]
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+
+from test.graph.chaos import chaos_run
+from test.graph.rig import Rig, private_graph
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", type=int, default=1000)
+    parser.add_argument("--count", type=int, default=300)
+    arguments = parser.parse_args()
+    tally: Counter[str] = Counter()
+    with private_graph() as environment, tempfile.TemporaryDirectory() as folder:
+        with Rig(folder, environment, speed=3) as rig:
+            rig.await_nodes()
+            for seed in range(arguments.first, arguments.first + arguments.count):
+                run = chaos_run(rig, seed)
+                tally.update([f"first {run.outcomes[0]}", f"last {run.outcomes[-1]}"])
+                tally.update(violation.partition(":")[0] for violation in run.violations)
+                print(seed, run, flush=True)
+    print(dict(sorted(tally.items())))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""Many tasks in a row on one graph: each node's memory and open files along the way.
+
+python -m bench.soak [--count N]
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from planner_loop_ros.parameter_files import NODES
+from test.graph.rig import Rig, private_graph
+
+TASKS = ("put the red block in the tray", "take the red block out of the tray")
+
+
+def footprint(pid: int) -> str:
+    """Of the process and its children."""
+    process = Path(f"/proc/{pid}")
+    family = [pid, *(process / f"task/{pid}/children").read_text().split()]
+    pages = sum(int(Path(f"/proc/{each}/statm").read_text().split()[1]) for each in family)
+    files = sum(len(list(Path(f"/proc/{each}/fd").iterdir())) for each in family)
+    return f"{pages * 4096 / 1e6:.1f} MB, {files} files"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=500)
+    count, tally = parser.parse_args().count, Counter[str]()
+    parameters = {"journal.max_megabytes": 50, "arm.speed": 1.0, "camera.max_rate_hz": 30}
+    with private_graph() as environment, tempfile.TemporaryDirectory() as folder:
+        with Rig(folder, environment, parameters=parameters, speed=3) as rig:
+            for number in range(1, count + 1):
+                result = rig.run(TASKS[(number - 1) % 2])
+                tally[result.outcome] += 1
+                if result.outcome != "done":
+                    print(number, result.outcome, result.reason, flush=True)
+                    rig.start_over()
+                elif rig.in_tray() != bool(number % 2):
+                    tally["FALSE done"] += 1
+                if number % 50 == 0:
+                    nodes = {name: footprint(rig.graph.processes[name].pid) for name in NODES}
+                    print(number, nodes, flush=True)
+    print(dict(tally))
+
+
+if __name__ == "__main__":
+    main()
