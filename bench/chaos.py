@@ -4,11 +4,10 @@ python -m bench.chaos [--first SEED] [--count N]
 """
 
 import argparse
-import tempfile
 from collections import Counter
 
 from test.graph.chaos import chaos_run
-from test.graph.rig import Rig, private_graph
+from test.graph.rig import own_rig
 
 
 def main() -> None:
@@ -17,14 +16,12 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=300)
     arguments = parser.parse_args()
     tally: Counter[str] = Counter()
-    with private_graph() as environment, tempfile.TemporaryDirectory() as folder:
-        with Rig(folder, environment, speed=3) as rig:
-            rig.await_nodes()
-            for seed in range(arguments.first, arguments.first + arguments.count):
-                run = chaos_run(rig, seed)
-                tally.update([f"first {run.outcomes[0]}", f"last {run.outcomes[-1]}"])
-                tally.update(violation.partition(":")[0] for violation in run.violations)
-                print(seed, run, flush=True)
+    with own_rig(speed=3) as rig:
+        for seed in range(arguments.first, arguments.first + arguments.count):
+            run = chaos_run(rig, seed)
+            tally.update([f"first {run.outcomes[0]}", f"last {run.outcomes[-1]}"])
+            tally.update(violation.partition(":")[0] for violation in run.violations)
+            print(seed, run, flush=True)
     print(dict(sorted(tally.items())))
 
 

@@ -4,12 +4,11 @@ python -m bench.soak [--count N]
 """
 
 import argparse
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 from planner_loop_ros.parameter_files import NODES
-from test.graph.rig import Rig, private_graph
+from test.graph.rig import own_rig
 
 TASKS = ("put the red block in the tray", "take the red block out of the tray")
 
@@ -28,19 +27,18 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=500)
     count, tally = parser.parse_args().count, Counter[str]()
     parameters = {"journal.max_megabytes": 50, "arm.speed": 1.0, "camera.max_rate_hz": 30}
-    with private_graph() as environment, tempfile.TemporaryDirectory() as folder:
-        with Rig(folder, environment, parameters=parameters, speed=3) as rig:
-            for number in range(1, count + 1):
-                result = rig.run(TASKS[(number - 1) % 2])
-                tally[result.outcome] += 1
-                if result.outcome != "done":
-                    print(number, result.outcome, result.reason, flush=True)
-                    rig.start_over()
-                elif rig.in_tray() != bool(number % 2):
-                    tally["FALSE done"] += 1
-                if number % 50 == 0:
-                    nodes = {name: footprint(rig.graph.processes[name].pid) for name in NODES}
-                    print(number, nodes, flush=True)
+    with own_rig(parameters=parameters, speed=3) as rig:
+        for number in range(1, count + 1):
+            result = rig.run(TASKS[(number - 1) % 2])
+            tally[result.outcome] += 1
+            if result.outcome != "done":
+                print(number, result.outcome, result.reason, flush=True)
+                rig.start_over()
+            elif rig.in_tray() != bool(number % 2):
+                tally["FALSE done"] += 1
+            if number % 50 == 0:
+                nodes = {name: footprint(rig.graph.processes[name].pid) for name in NODES}
+                print(number, nodes, flush=True)
     print(dict(tally))
 
 

@@ -3,6 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -53,6 +54,19 @@ class _Open:
     entry: dict[str, Any]
 
 
+class _Server(ActionServer):
+    """Also tells of a cancel request that finds no goal to cancel."""
+
+    def __init__(self, on_cancel: Callable[[], None], *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._on_cancel_request = on_cancel
+
+    async def execute(self, taken_data: dict[str, Any]) -> None:
+        if "cancel" in taken_data:
+            self._on_cancel_request()
+        await super().execute(taken_data)
+
+
 class _Controller(ABC):
     """Goals start as they arrive and end in `answer`, all on the one thread."""
 
@@ -63,7 +77,8 @@ class _Controller(ABC):
     ) -> None:
         self._node, self._cell, self._faults, self._log = node, cell, faults, log
         self._open: list[_Open] = []
-        self._server = ActionServer(
+        self._server = _Server(
+            lambda: log.ended(log.received("cancel", of=self._kind), "accepted"),
             node,
             action,
             name,
@@ -106,7 +121,6 @@ class _Controller(ABC):
         self._open.append(_Open(handle, self._start(handle.request, entry), entry))
 
     def _on_cancel(self, handle: ServerGoalHandle) -> CancelResponse:
-        self._log.ended(self._log.received("cancel", of=self._kind), "accepted")
         for opened in self._open:
             if opened.handle is handle and opened.goal.status == "running":
                 self._stop()

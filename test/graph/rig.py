@@ -2,6 +2,7 @@
 
 import os
 import signal
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -71,13 +72,16 @@ class Rig:
     def run(self, goal=TASK, when=None, then=None, after_s=0.0, timeout_s=120):
         """`then` is called once, `after_s` after a status line starts with `when`.
 
-        It cancels the action by returning "cancel". `acted_s` is when it was called.
+        It cancels the action by returning "cancel". `acted_s` is when it was called, and `cap_s`
+        when the time budget ends.
         """
         self.statuses, self.acted_s, due, answer = [], None, [], []
-        deadline_s = time.monotonic() + timeout_s
+        deadline_s, self.cap_s = time.monotonic() + timeout_s, float("inf")
 
         def show(status):
             self.statuses.append(f"{status.kind} {status.text}")
+            if status.seconds_left:
+                self.cap_s = min(self.cap_s, time.monotonic() + status.seconds_left)
             if when and not due and self.statuses[-1].startswith(when):
                 due.append(time.monotonic() + after_s)
 
@@ -145,3 +149,15 @@ class Rig:
         """What the controllers received after that moment on the steady clock."""
         goals = self.graph.truth()["goals"]
         return [g for g in goals if g["kind"] in kinds and g["received_steady_s"] >= since_s]
+
+
+@contextmanager
+def own_rig(**options):
+    """A rig in a graph and a folder of its own, with its nodes up."""
+    with (
+        private_graph() as environment,
+        tempfile.TemporaryDirectory() as folder,
+        Rig(folder, environment, **options) as rig,
+    ):
+        rig.await_nodes()
+        yield rig

@@ -38,6 +38,7 @@ def test_stop_before_any_motion_still_reaches_the_controller(rig):
     began_s = time.monotonic()
     assert rig.run(when="goal", then=rig.client.stop).outcome == "canceled"
     assert rig.commands(began_s) == []
+    assert rig.commands(began_s, ["cancel"])
 
 
 @pytest.mark.parametrize(
