@@ -1,0 +1,1 @@
+"""Diagnoses a cell from what was heard of it. No ROS."""
