@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import deserialize_message
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 from std_msgs.msg import Header
@@ -13,10 +14,14 @@ from std_msgs.msg import Header
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Array
+from planner_loop_ros.nodes.messages import seconds
 from planner_loop_ros.nodes.pulled import drain, subscribe
 from planner_loop_ros.settings import Settings
 
 _TF_TIMEOUT_S = 1.0
+_TF_HISTORY_S = 1.0
+_TF_DEPTH = 2000
+"""Reaches back past a frame's stamp even when several drivers publish at 500 Hz."""
 
 
 def pose_matrix(position: Sequence[float], quaternion: Sequence[float]) -> Array:
@@ -34,10 +39,23 @@ class Transforms:
 
         self._buffer, self._base_frame = Buffer(), base_frame
         latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self._sources = (
-            (subscribe(node, TFMessage, "/tf_static", latched), self._buffer.set_transform_static),
-            (subscribe(node, TFMessage, "/tf", QoSProfile(depth=100)), self._buffer.set_transform),
-        )
+        self._static = subscribe(node, TFMessage, "/tf_static", latched)
+        self._moving = subscribe(node, TFMessage, "/tf", QoSProfile(depth=_TF_DEPTH))
+
+    def _take(self, frame: str, stamp: Time) -> None:
+        for message in drain(self._static):
+            for transform in message.transforms:
+                self._buffer.set_transform_static(transform, "planner_loop")
+        # Newest first, so that what is too old to matter is never decoded.
+        for raw in reversed(list(drain(self._moving, raw=True))):
+            transforms = deserialize_message(raw, self._moving.msg_type).transforms
+            for transform in transforms:
+                self._buffer.set_transform(transform, "planner_loop")
+            if any(
+                seconds(each.header.stamp) < stamp.nanoseconds * 1e-9 - _TF_HISTORY_S
+                for each in transforms
+            ) and self._buffer.can_transform(self._base_frame, frame, stamp):
+                return
 
     def pose(self, frame: str, stamp: Time) -> Array:
         """Of `frame` in the base frame."""
@@ -45,10 +63,7 @@ class Transforms:
 
         deadline_s = time.monotonic() + _TF_TIMEOUT_S
         while True:
-            for subscription, store in self._sources:
-                for message in drain(subscription):
-                    for transform in message.transforms:
-                        store(transform, "planner_loop")
+            self._take(frame, stamp)
             try:
                 found = self._buffer.lookup_transform(self._base_frame, frame, stamp).transform
             except TransformException as error:

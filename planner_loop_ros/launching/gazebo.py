@@ -1,0 +1,196 @@
+"""Gazebo, ros2_control and the bridge for a scenario, under the launch file that a robot uses."""
+
+import atexit
+import os
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+import yaml
+from ament_index_python import get_package_prefix
+from launch.actions import (
+    ExecuteProcess,
+    GroupAction,
+    IncludeLaunchDescription,
+    LogInfo,
+    SetEnvironmentVariable,
+    Shutdown,
+    UnsetEnvironmentVariable,
+)
+from launch.events.process import ProcessExited
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import Action, LaunchContext
+from planner_loop_ros.core.errors import BadInput, Fault
+from planner_loop_ros.launching.arguments import PACKAGE, flag, namespace
+from planner_loop_ros.launching.moveit_config import package_file
+from planner_loop_ros.launching.scratch import Scratch
+from planner_loop_ros.parameter_files import flatten, read_parameters
+from planner_loop_ros.perception.camera_settings import CameraSettings
+from planner_loop_ros.share import share_dir
+from planner_loop_ros.sim import gazebo_robot, gazebo_world
+from planner_loop_ros.sim.isolation import private_environment
+from planner_loop_ros.sim.robots import node_parameters
+from planner_loop_ros.sim.scenario import Faults, load_scenario
+
+_START_S = "180"
+_CONFIG = share_dir() / "config"
+
+
+class GazeboLaunch:
+    def __init__(self, context: LaunchContext) -> None:
+        self._given = given = dict(context.launch_configurations)
+        self._namespace, self._headless = namespace(context), flag(context, "headless")
+        name = given["scenario"] or str(_CONFIG / "gazebo" / "clear_desk.yaml")
+        shipped = _CONFIG / "scenarios" / f"{name}.yaml"
+        self._file = shipped if shipped.exists() else package_file(name, shipped.parent)
+        self._scenario = load_scenario(self._file)
+        if not flag(context, "faults"):
+            self._scenario = replace(self._scenario, faults=Faults())
+        gazebo_world.refuse_unsupported(self._scenario)
+        self._robot, self._scratch = gazebo_robot.load_robot(self._scenario), Scratch()
+
+        if given["domain"] and not given["domain"].isdecimal():
+            raise BadInput(f"domain must be a whole number, not {given['domain']!r}")
+        atexit.register((reservation := ExitStack()).close)
+        self._environment = reservation.enter_context(
+            private_environment(os.environ, int(given["domain"]) if given["domain"] else None)
+        )
+        plugins = (f"{get_package_prefix('gz_ros2_control')}/lib",)
+        key = "GZ_SIM_SYSTEM_PLUGIN_PATH"
+        self._environment[key] = os.pathsep.join(filter(None, (os.environ.get(key), *plugins)))
+
+    def _privately(self, *actions: Action) -> GroupAction:
+        """Scoped, so that nothing else in an including launch file joins the simulation."""
+        return GroupAction(
+            [
+                *(UnsetEnvironmentVariable(key) for key in os.environ.keys() - self._environment),
+                *(SetEnvironmentVariable(*entry) for entry in self._environment.items()),
+                *actions,
+            ]
+        )
+
+    def actions(self) -> list[Action]:
+        domain = self._environment["ROS_DOMAIN_ID"]
+        # The cell comes first: a mistake in its parameters then stops the launch before Gazebo.
+        return [
+            LogInfo(msg=f"the simulation is on ROS_DOMAIN_ID={domain}, on this computer only"),
+            self._privately(self._cell(), *self._gazebo(), *self._drivers()),
+        ]
+
+    def _node(self, package: str, executable: str, **options: Any) -> Node:
+        return Node(package=package, executable=executable, namespace=self._namespace, **options)
+
+    def _gazebo(self) -> list[Action]:
+        robot, scratch = self._robot, self._scratch
+        sdf = gazebo_world.world_sdf(self._scenario, robot.camera_pose, robot.camera_fovy_deg)
+        commands = [["-s", "-r", "--headless-rendering", str(scratch.text("world.sdf", sdf))]]
+        if not self._headless:
+            commands.append(["-g"])
+        # Through a shell, as ros_gz_sim's launch file starts it, Gazebo outlives the launch.
+        return [
+            ExecuteProcess(
+                cmd=["gz", "sim", *words], name="gazebo", output="screen", on_exit=Shutdown()
+            )
+            for words in commands
+        ]
+
+    def _drivers(self) -> list[Action]:
+        robot, scratch = self._robot, self._scratch
+        controllers = scratch.text(
+            "controllers.yaml", yaml.safe_dump(gazebo_robot.controller_parameters(robot))
+        )
+        urdf = gazebo_robot.spawned_urdf(self._scenario, robot, controllers, self._namespace)
+        spawn = ["-world", gazebo_world.WORLD, "-name", gazebo_world.ROBOT]
+        description = {"robot_description": ParameterValue(robot.urdf, value_type=str)}
+        bridges = scratch.text("bridge.yaml", yaml.safe_dump(_bridges()))
+        return [
+            self._node(
+                "robot_state_publisher",
+                "robot_state_publisher",
+                parameters=[description | {"use_sim_time": True}],
+            ),
+            self._node(
+                "ros_gz_sim",
+                "create",
+                arguments=[*spawn, "-file", str(scratch.text("spawned.urdf", urdf))],
+            ),
+            self._node(
+                "ros_gz_bridge", "parameter_bridge", parameters=[{"config_file": str(bridges)}]
+            ),
+            ExecuteProcess(
+                cmd=[
+                    *_module("nodes.gazebo_controllers"),
+                    *gazebo_robot.CONTROLLERS,
+                    *("--ros-args", "-r", f"__ns:={self._namespace}"),
+                ],
+                name="controllers",
+                output="screen",
+                on_exit=self._once_active,
+            ),
+        ]
+
+    def _cell(self) -> Action:
+        robot, scratch = self._robot, self._scratch
+        parameters = flatten(node_parameters(self._scenario))
+        parameters |= read_parameters(_CONFIG / "gazebo" / "cell.yaml", "skills")
+        parameters |= {"arm.group": robot.arm.group, "state_file": f"{scratch.folder}/skills.state"}
+        arguments = {
+            "moveit_config": gazebo_robot.sources(self._scenario)["moveit_config"],
+            "cell": str(scratch.parameters("cell.yaml", parameters)),
+            "urdf": str(scratch.text("robot.urdf", robot.urdf)),
+            "srdf": str(scratch.text("robot.srdf", robot.srdf)),
+            "namespace": self._namespace,
+            "use_sim_time": "true",
+        }
+        return IncludeLaunchDescription(
+            str(share_dir() / "launch" / "robot.launch.py"), launch_arguments=arguments.items()
+        )
+
+    def _once_active(self, starter: ProcessExited, context: LaunchContext) -> list[Action]:
+        """A controller that is not active yet accepts a goal, and reports success unmoved."""
+        if context.is_shutdown:
+            return []
+        if starter.returncode:
+            raise Fault("Gazebo's controllers did not start; the messages above say why")
+        actions: list[Action] = [LogInfo(msg="the simulated controllers are active")]
+        if self._scenario.events:
+            director = [*_module("sim.gazebo_events"), str(self._file)]
+            actions.append(
+                ExecuteProcess(cmd=director, name="events", output="screen", on_exit=Shutdown())
+            )
+        if task := self._given["task"]:
+            client = f"{get_package_prefix(PACKAGE)}/lib/{PACKAGE}/planner-loop"
+            options = ["--namespace", self._namespace, "--wait", _START_S]
+            actions.append(
+                ExecuteProcess(
+                    cmd=[client, "run", *options, "--", task], name="task", output="screen"
+                )
+            )
+        return [self._privately(*actions)]
+
+
+def _module(name: str) -> list[str]:
+    # -P keeps a checkout in the working directory from shadowing the installed package.
+    return [sys.executable, "-P", "-m", f"{PACKAGE}.{name}"]
+
+
+def _bridges() -> list[dict[str, str]]:
+    camera, topic = CameraSettings(), gazebo_world.CAMERA_TOPIC
+    return [
+        {
+            "ros_topic_name": ros_topic,
+            "gz_topic_name": gz_topic,
+            "ros_type_name": f"{package}/msg/{kind}",
+            "gz_type_name": f"gz.msgs.{kind}",
+            "direction": "GZ_TO_ROS",
+        }
+        for ros_topic, gz_topic, package, kind in (
+            ("/clock", "/clock", "rosgraph_msgs", "Clock"),
+            (camera.color_topic, f"{topic}/image", "sensor_msgs", "Image"),
+            (camera.depth_topic, f"{topic}/depth_image", "sensor_msgs", "Image"),
+            (camera.info_topic, f"{topic}/camera_info", "sensor_msgs", "CameraInfo"),
+        )
+    ]
