@@ -22,7 +22,7 @@ class PlannerSettings:
 @dataclass(frozen=True)
 class WatchdogSettings:
     node_timeout_s: float = declare(0.8, "Silence after which a node counts as dead.", 0.3, 30)
-    startup_s: float = declare(20.0, "How long a task waits for the other nodes.", 0, 600)
+    startup_s: float = declare(20.0, "How long a task waits for nodes that start.", 0, 600)
     checker_timeout_s: float = declare(30.0, "How long the goal checker may take.", 0.1, 600)
     joints_max_age_s: float = declare(0.3, "A joint state older than this is not used.", 0.01, 10)
     joints_timeout_s: float = declare(1.0, "How long to wait for a fresh one.", 0.01, 30)

@@ -92,7 +92,7 @@ def run_node(make: Callable[[list[Path]], CellNode]) -> int:
     signals = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
     received: list[str] = []
     for number in signals:
-        signal.signal(number, lambda number, _: received.append(signal.Signals(number).name))
+        signal.signal(number, lambda *_: sys.exit(0))
     # rclpy's own handlers would end the context before the arm had been told to stop.
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -100,6 +100,8 @@ def run_node(make: Callable[[list[Path]], CellNode]) -> int:
     except (BadInput, Fault) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
+    for number in signals:
+        signal.signal(number, lambda number, _: received.append(signal.Signals(number).name))
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     spinner = threading.Thread(target=executor.spin, daemon=True)

@@ -43,10 +43,10 @@ class WatchedClock:
         self.now_s()
         return time.monotonic() - self._advanced_s
 
-    def forget_jumps(self) -> None:
-        """A jump while nothing runs does no harm."""
+    def forgive(self) -> None:
+        """A jump or a pause while nothing ran did no harm."""
         self.now_s()
-        self._jump_s = 0.0
+        self._jump_s, self._advanced_s = 0.0, time.monotonic()
 
     def check(self) -> None:
         if self.silent_s > self._timeout_s:

@@ -24,8 +24,8 @@ class GoalCheckerNode(CellNode):
     def __init__(self, parameter_files: list[Path]) -> None:
         super().__init__("goal_checker", parameter_files)
         settings = self.settings
-        joints = JointFeed(self, settings, self.watched_clock)
-        self._feed = CameraFeed(self, settings, self.robot, joints)
+        self._joints = JointFeed(self, settings, self.watched_clock)
+        self._feed = CameraFeed(self, settings, self.robot, self._joints)
         detector = load_detector(settings.perception.checker_model)
         self._inspector = Inspector(
             settings, lambda: Lookout(self._capture, settings, settings.perception, detector)
@@ -56,7 +56,7 @@ class GoalCheckerNode(CellNode):
     ) -> CheckGoal.Response:
         self.busy = True
         try:
-            self.watched_clock.forget_jumps()
+            self._joints.begin(self._check_stop)
             question = Question(request.task_id, read_goal(request.goal), request.subtask)
             verdict = self._inspector.check(question, request.not_before_s, request.disturbed)
             response.findings = finding_messages(verdict)

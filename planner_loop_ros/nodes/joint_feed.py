@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 import numpy as np
 from rclpy.node import Node
@@ -30,6 +31,7 @@ class JointFeed:
         self._subscriptions = [
             subscribe(node, JointState, topic, sensor_qos(8)) for topic in {*self._topics.values()}
         ]
+        self._patient_until_s = time.monotonic() + settings.watchdog.startup_s
         self._latest: dict[str, tuple[float, float]] = {}
 
     def now_s(self) -> float:
@@ -63,6 +65,16 @@ class JointFeed:
                 when = "old" if age_s > 0 else "ahead of the clock"
                 return f"{topic} is stale: its position for {name} is {abs(age_s):.1f} s {when}"
         return ""
+
+    def begin(self, check_stop: Callable[[], None]) -> None:
+        """Before each piece of work. A node that has just started may not have met the drivers."""
+        while time.monotonic() < self._patient_until_s:
+            self._take()
+            if not self._trouble():
+                self._patient_until_s = 0.0
+            check_stop()
+            self.pause()
+        self._clock.forgive()
 
     def read(self) -> JointReading:
         deadline_s = self.steady_s() + self._settings.watchdog.joints_timeout_s

@@ -50,7 +50,7 @@ class PlannerNode(CellNode):
         super().__init__("planner", parameter_files)
         settings = self.settings
         self._journals = names.cell_journals(self, settings.journal)
-        joints = JointFeed(self, settings, self.watched_clock)
+        self._joints = joints = JointFeed(self, settings, self.watched_clock)
         self._feed = CameraFeed(self, settings, self.robot, joints)
         self._skills, self._checker = SkillsPeer(self, joints), CheckerPeer(self)
         self._planner, self._plugins = make_planner(settings), skill_plugins(settings)
@@ -152,8 +152,8 @@ class PlannerNode(CellNode):
             raise BadInput("a resume cannot be a dry run")
         self._skills.await_ready(stop)
         self._checker.await_ready(stop)
+        self._joints.begin(stop.check)
         journal, memory, last_look = self._resume() if request.resume else self._begin(request)
-        self.watched_clock.forget_jumps()
         eyes = Lookout(
             partial(self._feed.capture, check_stop=stop.check),
             *(settings, settings.perception, self._detector, 1 / settings.camera.max_rate_hz),

@@ -1,6 +1,6 @@
 """The skills node: pick, place and look, one goal at a time."""
 
-import importlib
+import atexit
 import sys
 import time
 import traceback
@@ -10,7 +10,6 @@ from typing import Any
 
 from rclpy.action import CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -24,6 +23,7 @@ from planner_loop_ros.nodes.controllers import RosDrivers
 from planner_loop_ros.nodes.heartbeat import BEAT_S, Heartbeat
 from planner_loop_ros.nodes.messages import read_call, result_message
 from planner_loop_ros.nodes.pulled import sensor_qos
+from planner_loop_ros.nodes.safety_topic import SafetyTopic
 from planner_loop_ros.nodes.views import GraspView
 from planner_loop_ros.plugins import skill_plugins
 from planner_loop_ros.skills.runner import SkillRunner
@@ -35,6 +35,7 @@ class SkillsNode(CellNode):
         super().__init__("skills", parameter_files)
         settings = self.settings
         self._backend = start_backend(settings, settings.motion, self.get_namespace())
+        atexit.register(self._backend.close)
         self._drivers = RosDrivers(self, settings, self.watched_clock)
         beside_journals = names.cell_journals(self, settings.journal).path / "skills.state"
         self._store = SkillStore(Path(settings.state_file or beside_journals).expanduser())
@@ -44,8 +45,8 @@ class SkillsNode(CellNode):
         )
         self._backend.await_ready()
         self._backend.check_stop = self._check_stop
-        self._stop_why = self._supervised_id = self._unsafe = ""
-        self._watch_safety_topic()
+        self._stop_why = self._supervised_id = ""
+        self._safety = SafetyTopic(self, settings.safety, self._on_unsafe)
         self._wanted = Heartbeat(self, names.WANTED_CALL)
         self.create_service(Trigger, names.CLEAR_LATCH, self._clear_latch)
         self._latch_publisher = self.create_publisher(String, names.LATCH, sensor_qos(1))
@@ -63,31 +64,10 @@ class SkillsNode(CellNode):
             for skill, kind in names.SKILL_ACTIONS.items()
         ]
 
-    def _watch_safety_topic(self) -> None:
-        safety = self.settings.safety
-        if not safety.topic:
-            return
-        try:
-            package, *_, name = safety.type.split("/")
-            kind = getattr(importlib.import_module(f"{package}.msg"), name)
-            int(getattr(kind(), safety.field))
-        except (ImportError, AttributeError, TypeError, ValueError) as error:
-            raise BadInput(f"safety.type and safety.field name no number: {error}") from None
-        self._unsafe = f"{safety.topic} has not said that the robot may move"
-        # Drivers either repeat the state or latch it, and no one profile hears both.
-        for qos in (
-            sensor_qos(1),
-            QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
-        ):
-            self.create_subscription(kind, safety.topic, self._on_safety, qos)
-
-    def _on_safety(self, message: Any) -> None:
-        safety = self.settings.safety
-        value = int(getattr(message, safety.field))
-        self._unsafe = "" if value in safety.normal else f"{safety.topic} reports a stop ({value})"
-        if self._unsafe and not self._store.latch:
-            self._save_latch(self._unsafe)
-            self._drivers.halt()
+    def _on_unsafe(self, why: str) -> None:
+        if not self._store.latch:
+            self._save_latch(why)
+        self._drivers.halt()
 
     def _save_latch(self, why: str) -> None:
         try:
@@ -96,7 +76,9 @@ class SkillsNode(CellNode):
             self.get_logger().error(str(fault))
 
     def _clear_latch(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.message = self._unsafe or ("a skill is still running" if self.busy else "")
+        response.message = self._safety.objection or (
+            "a skill is still running" if self.busy else ""
+        )
         response.success = not response.message
         if response.success:
             self._save_latch("")
@@ -105,6 +87,7 @@ class SkillsNode(CellNode):
     def _beat(self) -> None:
         self._latch_publisher.publish(String(data=self._store.latch))
         self.watched_clock.now_s()
+        self._safety.poll()
         if self._supervised_id and self._wanted.silent_s > self.settings.watchdog.node_timeout_s:
             self._stop("the planner node has gone silent")
         elif self._supervised_id not in ("", self._wanted.text):
@@ -117,8 +100,8 @@ class SkillsNode(CellNode):
     def _check_stop(self) -> None:
         if why := self._stop_why or self.closing:
             raise Stopped(why)
-        if self._unsafe:
-            raise Fault(self._unsafe)
+        if self._safety.objection:
+            raise Fault(self._safety.objection)
 
     def begin_closing(self, why: str) -> None:
         super().begin_closing(why)
@@ -126,7 +109,6 @@ class SkillsNode(CellNode):
 
     def destroy_node(self) -> None:
         self._view.close()
-        self._backend.close()
         super().destroy_node()
 
     def _admit(self, _: Any) -> GoalResponse:
@@ -156,7 +138,7 @@ class SkillsNode(CellNode):
             call, look = read_call(request.call, step, self.settings.arm.base_frame)
             if stored := self._store.result(call.id):
                 return stored
-            self.watched_clock.forget_jumps()
+            self._drivers.begin(self._check_stop)
             self._drivers.await_servers(self._check_stop)
             if request.call.supervised:
                 self._await_supervisor(call.id)

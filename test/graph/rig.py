@@ -54,7 +54,8 @@ class Rig:
         self.settings, self.namespace = build_settings(flat), options.get("namespace", "")
         cell = [str(scenario), f"--speed={options.get('speed', 2)}", "--camera-rate=8"]
         cell += options.get("cell", [])
-        rules = [f"__ns:=/{self.namespace}", *options.get("remap", [])]
+        # Two simulators would both publish /clock, so each keeps its own.
+        rules = [f"__ns:=/{self.namespace}", "/clock:=clock"]
         ros = [word for rule in rules for word in ("-r", rule)]
         self.graph = SimGraph(folder, environment, flat, cell, ros_arguments=ros)
         self.domain, self.statuses = int(environment["ROS_DOMAIN_ID"]), []

@@ -119,12 +119,7 @@ def test_budgets_are_described_and_cannot_be_raised(rig):
 def test_a_cell_in_another_namespace_is_left_alone(rig, environment, tmp_path):
     """The second cell also has the other kind of gripper action."""
     kind = "parallel_gripper_command"
-    # Two simulators would both publish /clock, so the second cell's is renamed.
-    options = {
-        "namespace": "right",
-        "cell": [f"--gripper={kind}"],
-        "remap": ["/clock:=/right/clock"],
-    }
+    options = {"namespace": "right", "cell": [f"--gripper={kind}"]}
     with Rig(tmp_path, environment, parameters={"gripper.kind": kind}, **options) as right:
         right.await_nodes()
         began_s = time.monotonic()

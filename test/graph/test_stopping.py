@@ -31,7 +31,8 @@ def test_cancel_keeps_the_object_until_resume(rig):
 def test_stop_service_then_a_new_task_puts_the_object_down(rig):
     assert rig.run(**CARRY, then=rig.client.stop).outcome == "canceled"
     assert_stopped_holding(rig)
-    assert (rig.run().outcome, rig.in_tray()) == ("done", True)
+    result = rig.run()
+    assert (result.outcome, rig.in_tray()) == ("done", True), rig.statuses
 
 
 def test_stop_before_any_motion_still_reaches_the_controller(rig):
@@ -67,8 +68,8 @@ def test_a_controller_that_stops_itself_latches(rig, fault):
 
 
 def test_time_cap_and_safety_topic(environment, tmp_path):
-    parameters = {"safety.topic": "estop", "budget.max_seconds": 4, "arm.speed": 0.01}
-    with Rig(tmp_path, environment, parameters=parameters, namespace="guarded") as rig:
+    parameters = {"safety.topic": "estop", "budget.max_seconds": 7, "arm.speed": 0.01}
+    with Rig(tmp_path, environment, parameters=parameters, namespace="guarded", speed=1) as rig:
         rig.await_nodes()
         result = rig.run()
         assert (result.outcome, rig.commands()) == ("fault", [])
