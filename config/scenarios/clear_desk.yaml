@@ -1,6 +1,6 @@
 # The demo: three objects go into the tray, though some grasps slip.
 task: clear the desk
-seed: 0
+seed: 1
 places:
   tray: {at: [0.44, -0.31], size: [0.28, 0.22], rim: 0.02}
 objects:

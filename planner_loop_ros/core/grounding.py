@@ -10,7 +10,7 @@ from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.core.objective import Objective, Snag, judge, stack_up
 from planner_loop_ros.core.roster import Roster, location
 from planner_loop_ros.core.scene import Scene, covered_in_place
-from planner_loop_ros.core.selection import Selection, select
+from planner_loop_ros.core.selection import Selection, select, unrecognized
 from planner_loop_ros.core.verdict import Truth
 from planner_loop_ros.core.world import Look
 
@@ -118,6 +118,11 @@ class _Grounder:
         left_out = {name for each in spared for name in each.sure}
         if what.every:
             left_out.update(holders.sure)
+            for name in sorted({*unrecognized(what, source[0], self.roster)} - left_out):
+                claim = self._claim(name, predicate, holders.sure, source)
+                if not (claim and self._holds_anyway(claim)):
+                    why = f"whether {name} is a {what.noun} cannot be told"
+                    self.doubt(source, why, Snag.HOPELESS)
         unclear = []
         for name in (*subjects.sure, *(subjects.maybe if what.every else ())):
             if name in left_out:

@@ -39,6 +39,20 @@ def select(description: Description, subtask: int, roster: Roster, all_seen: boo
     return Selection((), found.maybe, key in roster.bound)
 
 
+def unrecognized(description: Description, subtask: int, roster: Roster) -> list[str]:
+    """What fails to fit only for want of a shape or a label, and so may be one all the same."""
+    if not (description.shape or description.label):
+        return []
+    return [
+        name
+        for name, known in roster.known.items()
+        if known.real
+        and _was_within(known, description.within, subtask)
+        and known.fits(description) == Truth.UNMET
+        and not known.differs_from(description)
+    ]
+
+
 def _scan(description: Description, subtask: int, roster: Roster) -> Selection:
     fits: dict[Truth, list[str]] = {truth: [] for truth in Truth}
     for name, known in roster.known.items():

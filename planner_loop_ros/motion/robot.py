@@ -26,8 +26,12 @@ class JointLimit:
 @dataclass(frozen=True)
 class RobotSettings:
     robot_description: str = declare("", "The URDF; the launch file takes it from MoveIt's config.")
-    robot_description_semantic: str = declare("", "The SRDF, likewise.")
-    joint_limits: dict[str, JointLimit] = declare(dict, "Limits by joint name, likewise.")
+    robot_description_semantic: str = declare(
+        "", "The SRDF; the launch file takes it from there too."
+    )
+    joint_limits: dict[str, JointLimit] = declare(
+        dict, "By joint; the launch file reads joint_limits.yaml."
+    )
     arm: ArmSettings = declare(ArmSettings, "The arm.")
     gripper: GripperSettings = declare(GripperSettings, "The gripper.")
     workspace: Workspace = declare(Workspace, "The box that the fingertips stay in.")

@@ -25,7 +25,7 @@ _AHEAD_S = 0.1
 _MOVED_RAD = 0.005
 
 
-def _decoder(name: str) -> Callable[[Any], Any]:
+def decoder(name: str) -> Callable[[Any], Any]:
     if name == "rosbags":
         from rosbags.image import image_to_cvimage
 
@@ -91,7 +91,7 @@ class CameraFeed:
         self._info_subscription = subscribe(node, CameraInfo, camera.info_topic, sensor_qos(1))
         self._info: CameraInfo | None = None
         self._pose = CameraPose(node, settings, robot)
-        self._decode = _decoder(settings.decoder)
+        self._decode = decoder(settings.decoder)
         self._boxes = _box_source(node, settings)
 
     def capture(

@@ -98,3 +98,16 @@ def test_a_frozen_camera_cannot_agree_with_itself():
 def test_a_subtask_that_the_goal_lacks_is_refused():
     with pytest.raises(BadInput, match="subtask 0"):
         Camera(look()).checker.check(Question("task", parse_task(RED, LAYOUT), 0))
+
+
+@pytest.mark.parametrize(
+    ("other", "truth"),
+    [
+        (seen("blue object"), "unknown"),
+        (seen("blue object", label="pen"), "met"),
+        (seen("blue object", (0.5, -0.3, 0.02)), "met"),
+    ],
+)
+def test_all_of_a_kind_is_not_met_while_something_unnamed_is_left(other, truth):
+    camera = Camera(look(seen("red object", IN_TRAY, label="mug"), other))
+    assert camera.truths("put all the mugs in the tray", 3)[-1] == truth
