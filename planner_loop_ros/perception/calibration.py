@@ -75,17 +75,17 @@ def make_frame(
             f"the calibration is for {_text(calibrated_size)} images, but colour is "
             f"{_text(color_size)}; give the colour camera's own camera_info"
         )
-    depth_m = depth.astype(np.float32)
+    depth_m: Array = depth.astype(np.float32)
     if depth.dtype.kind == "u":
         depth_m /= 1000
     depth_m[~((depth_m > 0) & (depth_m < MAX_DEPTH_M))] = 0
     if color_size != size:
         rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
     if any(calibration.distortion):
-        smooth, nearest = _undistortion(calibration, size)
-        rgb = cv2.remap(rgb, *smooth, cv2.INTER_LINEAR)
+        cols, rows = _undistortion(calibration, size)
+        rgb = cv2.remap(rgb, cols, rows, cv2.INTER_LINEAR)
         # Blending depths would invent surfaces between near and far.
-        depth_m = cv2.remap(depth_m, nearest, None, cv2.INTER_NEAREST)
+        depth_m = cv2.remap(depth_m, cols, rows, cv2.INTER_NEAREST)
     return Frame(stamp_s, rgb, depth_m, _matrix_at(calibration, size), camera_pose)
 
 
@@ -105,8 +105,7 @@ def _matrix_at(calibration: Calibration, size: tuple[int, ...]) -> Array:
 
 
 @lru_cache(maxsize=2)
-def _undistortion(calibration: Calibration, size: tuple[int, int]) -> tuple[list[Array], Array]:
+def _undistortion(calibration: Calibration, size: tuple[int, int]) -> tuple[Array, Array]:
     matrix, distortion = _matrix_at(calibration, size), np.array(calibration.distortion)
     lens = cv2.fisheye if calibration.model == "equidistant" else cv2
-    maps = lens.initUndistortRectifyMap(matrix, distortion, np.eye(3), matrix, size, cv2.CV_32FC1)
-    return list(maps), np.dstack(maps)
+    return lens.initUndistortRectifyMap(matrix, distortion, np.eye(3), matrix, size, cv2.CV_32FC1)

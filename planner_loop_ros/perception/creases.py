@@ -11,9 +11,10 @@ from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.patch import Patch, islands, pad
 
 SPAN_M = 0.008
-NECK_M = 0.024
+NECK_M = 0.018
 MIN_SMOOTH_SHARE = 0.5
 MIN_FOLD_RAD = np.radians(35)
+MIN_NEAR_FOLD_RAD = np.radians(55)
 
 
 def span_px(patch: Patch) -> int:
@@ -34,12 +35,16 @@ def creases(patch: Patch) -> Array:
     padded[padded == 0] = np.nan
     slant = round(span * 0.75)
     found = np.zeros(depth_m.shape, bool)
-    for down, right in ((0, span), (span, 0), (slant, slant), (slant, -slant)):
+    lines = [(0, span), (span, 0), (slant, slant), (slant, -slant)]
+    # A ledge narrower than the span shows only to nearer neighbours.
+    near = max(2, span // 2)
+    for down, right in (*lines, (0, near), (near, 0)):
+        fold_rad = MIN_FOLD_RAD if (down, right) in lines else MIN_NEAR_FOLD_RAD
         into = depth_m - padded[span - down :, span - right :][:height, :width]
         out = padded[span + down :, span + right :][:height, :width] - depth_m
         run_m = math.hypot(down, right) * patch.pixel_m
         # The tangent of the angle between two slopes, without the arctangents.
-        least_m = (into * out + run_m**2) * (math.tan(MIN_FOLD_RAD) / run_m)
+        least_m = (into * out + run_m**2) * (math.tan(fold_rad) / run_m)
         found |= into - out > np.maximum(least_m, patch.cloud.noise_m)
     return found
 

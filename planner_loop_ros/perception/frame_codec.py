@@ -47,7 +47,7 @@ def decode_frame(data: bytes) -> Frame:
         return Frame(
             float(header["stamp_s"]),
             np.ascontiguousarray(bgr[..., ::-1]),
-            depth_mm.astype(np.float32) / 1000,
+            np.divide(depth_mm, 1000, dtype=np.float32),
             np.array(header["intrinsics"], float).reshape(3, 3),
             np.array(header["camera_pose"], float).reshape(4, 4),
         )

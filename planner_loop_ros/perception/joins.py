@@ -133,16 +133,18 @@ def _scrap(large: Part, small: Part) -> bool:
 
 
 def _handle(large: Part, small: Part) -> bool:
-    """A thin piece that hangs beside a round body, below its top and clear of the table."""
-    return bool(
-        small.area_m2 < 0.3 * large.area_m2
+    """A thin piece that hangs beside a body, below its top and clear of the table."""
+    if not (
+        small.area_m2 < 0.6 * large.area_m2
         and small.width < max(0.024, 0.2 * large.width)
         and small.length < max(0.05, 0.5 * large.length)
-        and small.bottom > min(large.bottom, large.cloud.table_z + 0.01) + 0.005
+        and small.bottom > large.cloud.table_z + 0.007
         and small.top < large.top + 0.005
-        and large.footprint.round
-        and 0 < np.percentile(large.footprint.beyond(small.points), 90) + 0.02 < 0.06
-    )
+    ):
+        return False
+    if small.paint and small.width < 0.016 and large.gap_m(small) < TOUCH_M:
+        return True
+    return large.footprint.round and -0.02 < large.footprint.beyond(small.points).max() < 0.04
 
 
 def _feature(large: Part, small: Part) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
@@ -75,7 +76,7 @@ def clutter_mask(cloud: Cloud, layout: Layout, skip: Array, pad_m: float, reach_
     points = cloud.points(rows, cols)
     keep = beyond_cell(layout, points) < reach_m
     pad_m += cloud.noise_m
-    zones = [
+    zones: list[Any] = [
         (np.abs(beyond(place, points) - RIM_THICKNESS_M / 2) < RIM_THICKNESS_M / 2 + pad_m)
         & (points[:, 2] < cloud.table_z + place.rim + 0.002 + cloud.min_height_m)
         for place in layout.places.values()

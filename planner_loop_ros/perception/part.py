@@ -52,7 +52,8 @@ class Part:
     @cached_property
     def faces(self) -> list[tuple[Array, Array]]:
         """Up to three large flat faces, each as its unit normal and its points."""
-        random, points, faces = np.random.default_rng(0), self.points, []
+        random, points = np.random.default_rng(0), self.points
+        faces: list[tuple[Array, Array]] = []
         while len(faces) < 3 and len(points) > max(20, 0.15 * len(self.points)):
             a, b, c = points[random.integers(len(points), size=(3, 30))]
             normals = np.cross(b - a, c - a)

@@ -60,6 +60,6 @@ def pad(image: Array, border_px: int) -> Array:
 
 def islands(mask: Array, min_pixels: int, connectivity: int = 4) -> tuple[Array, int]:
     """Numbers the connected parts of at least `min_pixels` from 1, and counts them."""
-    _, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)
+    labels: Array = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)[1]
     large = np.bincount(labels[mask], minlength=1) >= min_pixels
     return (np.cumsum(large) * large).astype(np.int32).take(labels), int(large.sum())

@@ -10,7 +10,7 @@ from planner_loop_ros.perception.frame import ArmView
 from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.masks import beyond_cell
 from planner_loop_ros.perception.segment import thin
-from planner_loop_ros.perception.sightings import Sighting
+from planner_loop_ros.perception.sightings import ALOFT_M, Sighting
 
 REACH_M = 0.2
 """How far outside the desk region and the places anything is looked at."""
@@ -18,6 +18,8 @@ OVERHANG_M = 0.15
 """How far outside them an object may reach."""
 ARM_LENGTH_M = 0.25
 """Anything longer that also leaves the view is taken for somebody's arm."""
+LOAD_REACH_M = 0.15
+"""How far from the fingertips a part of what they hold can be."""
 TOUCH_M = 0.015
 
 
@@ -55,7 +57,9 @@ def _held(sighting: Sighting, arm: ArmView) -> bool:
         return True
     # The fingers can hide where they grip, leaving only ends that nothing else holds up.
     away_m = np.linalg.norm(sighting.points - tool_at, axis=1).min()
-    return bool(sighting.aloft and away_m < arm.gripper_width_m / 2 + 0.04)
+    airborne = sighting.floating or box.lowest > sighting.base + 3 * ALOFT_M
+    reach_m = LOAD_REACH_M if airborne else arm.gripper_width_m / 2 + 0.04
+    return bool(sighting.aloft and away_m < reach_m)
 
 
 def _hangs_on_arm(cloud: Cloud, sighting: Sighting, arm_pixels: Array) -> bool:

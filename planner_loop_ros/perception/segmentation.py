@@ -82,7 +82,10 @@ def _split(patch: Patch) -> Iterator[tuple[Array, Paint | None]]:
             yield from ((mask, paint) for mask in convex_parts(patch, region, cuts))
         return
     for mask in convex_parts(patch, patch.mask, cuts):
-        yield from plain_regions(patch, mask) or [(mask, None)]
+        if regions := plain_regions(patch, mask):
+            yield from regions
+        else:
+            yield mask, None
 
 
 def _firm(patch: Patch) -> Array:

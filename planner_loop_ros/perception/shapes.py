@@ -111,7 +111,18 @@ def fit_footprint(points: Array, pixel_m: float, noise_m: float) -> Footprint:
             center, radius = circle
             if np.mean(np.hypot(*(xy - center).T) < radius + 3 * slack_m) > 0.75:
                 return _round_body(xy, center, radius, 3 * slack_m, box)
-    return replace(box, shape="object")
+    return _about_ridge(xy[on_top], box)
+
+
+def _about_ridge(top_xy: Array, box: Footprint) -> Footprint:
+    """A tin on its side hides its far flank, which mirrors the near one about its ridge."""
+    along, across = box.axes @ (top_xy - box.center).T
+    offset_m = float(across.mean())
+    ridge = np.ptp(along) > 0.8 * box.length and np.ptp(across) < 0.85 * box.width
+    if not ridge or abs(offset_m) > 0.2 * box.width:
+        return replace(box, shape="object")
+    center, width = box.center + box.axes[1] * offset_m, box.width + 2 * abs(offset_m)
+    return replace(box, shape="object", center=center, width=width).tidy()
 
 
 def _circle_through(edge: Array, max_error_m: float, box: Footprint) -> tuple[Array, float] | None:

@@ -15,6 +15,7 @@ from planner_loop_ros.perception.shapes import Footprint, complete_under
 
 MAX_POINTS = 400
 CONTACT_M = 0.008
+MIN_GAP_M = 0.018
 ALOFT_M = 0.03
 _AROUND = np.array([[-3], [3], [0], [0]])
 
@@ -131,7 +132,7 @@ def _contains(vessel: Footprint, box: Footprint) -> bool:
 def _gap_under(cloud: Cloud, sighting: Sighting) -> bool:
     """Whether the camera sees under its middle, or under most of its lowest edge."""
     box = sighting.footprint
-    if box.lowest - sighting.base < 1.5 * CONTACT_M:
+    if box.lowest - sighting.base < MIN_GAP_M:
         return False
     edge = thin(sighting.points[np.argsort(sighting.points[:, 2])[:24], :2], 8)
     spots = np.vstack([box.center, edge])

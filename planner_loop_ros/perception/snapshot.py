@@ -57,7 +57,7 @@ def _on_table(cloud: Cloud) -> Array:
     spots = np.vstack([cloud.points(rows * 4, cols * 4), cloud.pose[:3, 3]])
     outline = cv2.convexHull(spots[:, :2].astype(np.float32))
     corners = cv2.approxPolyDP(outline, 0.005, True)[:, 0]
-    outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * np.float32([1, -1])
+    outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * np.array([1, -1], np.float32)
     outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
 
     rows, cols = pixels_of(cloud.raised & (cloud.height_m < MAX_HEIGHT_M))

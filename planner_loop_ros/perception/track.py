@@ -27,7 +27,11 @@ class Track:
     carried: bool = False
     """The gripper has held something since it was last seen."""
     screened: bool = False
-    """Its box may be that of a part only."""
+    """No look has shown all of it."""
+    sides: Array = field(init=False)
+    """Its size from least to greatest, by the best view of it at rest."""
+    part_of: "Track | None" = None
+    """A much larger thing of its colour that it has only ever been seen against."""
     ever_rested: bool = False
     distinct: set[str] = field(default_factory=set)
     """The ids it has been seen clear of, so that they cannot be parts of one thing."""
@@ -36,6 +40,9 @@ class Track:
     labels: Counter[str] = field(default_factory=Counter)
     asked: Counter[str] = field(default_factory=Counter)
     """How often the detector has examined it for each word."""
+
+    def __post_init__(self) -> None:
+        self.sides = np.sort(self.seen.size)
 
     def name(self, label: str) -> None:
         """Counts a vote for a label, so that one wrong detection does not rename it."""

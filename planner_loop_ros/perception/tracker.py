@@ -1,6 +1,7 @@
 """Gives sightings identities that last, and says what became of the objects that are not seen."""
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ from planner_loop_ros.perception.track import Track
 STILL_M = 0.006
 GONE_SHARE = 0.35
 """Of an object's last surface, the part that must be seen empty for it to have left."""
+FAR_APART_M = 0.2
 NEVER = 1e6
 
 
@@ -54,7 +56,7 @@ class Tracker:
         for track in self.tracks:
             track.gone |= bool(emptied[track] > GONE_SHARE)
         standing = [track for track in self.tracks if not track.gone and emptied[track] < 0.15]
-        sightings = _join_fragments(cloud, sightings, standing)
+        sightings = _join_fragments(cloud, sightings, standing, self.tracks)
         settle(cloud, sightings)
 
         def cost(track: Track, sighting: Sighting) -> float:
@@ -137,7 +139,9 @@ class Tracker:
             # Its surface is still there, in a thing never seen apart from it: they are one.
             kin = cover is not None and cover in stayed and cover.seen.id not in track.distinct
             absorbed = kin and replaced and not track.gone
-            if absorbed or not track.ever_rested:
+            body = track.part_of
+            left_with_body = body and track.gone and (body.gone or not _adjoins(track, body))
+            if absorbed or left_with_body or not track.ever_rested:
                 self.tracks.remove(track)
                 continue
             track.visible = False
@@ -163,7 +167,7 @@ def _sides(sighting: Sighting) -> Array:
 
 def _could_be(track: Track, sighting: Sighting) -> bool:
     """Whether the sizes agree, allowing for a topple, a tilt or a part out of sight."""
-    known, found = np.sort(track.seen.size), _sides(sighting)
+    known, found = track.sides, _sides(sighting)
     too_small = found[2] < 0.6 * known[2] and not sighting.screened
     too_large = found[2] > 1.5 * known[2] + 0.005 and not (track.screened and track.carried)
     return not (too_small or too_large)
@@ -175,7 +179,7 @@ def _cost(
     same_color = sighting.color == track.seen.color
     if not same_color and not confusable(sighting.color, track.seen.color):
         return NEVER
-    known, found = np.sort(track.seen.size), _sides(sighting)
+    known, found = track.sides, _sides(sighting)
     misfit = float(np.abs(known - found).sum() / known.sum())
     overlap = _overlap(track, sighting)
     if not track.gone and overlap > 0.1 and (same_color or (overlap > 0.7 and misfit < 0.3)):
@@ -209,19 +213,20 @@ def _match(
 
 
 def _join_fragments(
-    cloud: Cloud, sightings: list[Sighting], standing: list[Track]
+    cloud: Cloud, sightings: list[Sighting], standing: list[Track], tracks: list[Track]
 ) -> list[Sighting]:
     """Pieces of one colour in the box of an object that has not moved are that object."""
     for track in standing:
         pieces = [s for s in sightings if s.color == track.seen.color and _overlap(track, s) > 0.85]
-        if len(pieces) > 1:
+        pieces = [
+            piece
+            for piece in pieces
+            if not any(t is not track and _overlap(t, piece) > 0.5 for t in standing)
+        ]
+        # If a look-alike has left its spot, a piece with a new surface may be it, put inside.
+        if len(pieces) > 1 and any(t.gone and t.seen.color == track.seen.color for t in tracks):
             surface = cKDTree(track.probes())
-            pieces = [
-                piece
-                for piece in pieces
-                if np.mean(surface.query(piece.points)[0] < 0.008) > 0.7
-                and not any(t is not track and _overlap(t, piece) > 0.5 for t in standing)
-            ]
+            pieces = [p for p in pieces if np.mean(surface.query(p.points)[0] < 0.008) > 0.7]
         if len(pieces) > 1:
             whole = unite([piece.segment for piece in pieces])
             sightings = [found for found in sightings if found not in pieces]
@@ -253,7 +258,10 @@ def _record(track: Track, sighting: Sighting, support: str, partial: bool) -> No
     # The fuller the view, the more it says of the shape. A toppled thing keeps the shape it had.
     if abs(now.size[2] - before.size[2]) < 0.01 or track.screened:
         track.shapes[now.shape] += len(sighting.segment.rows) // (8 if sighting.screened else 1)
-    track.screened = track.screened if partial else sighting.screened
+    whole = not sighting.screened and not sighting.floating
+    if whole or (not sighting.floating and max(now.size) > track.sides[2]):
+        track.sides = np.sort(now.size)
+    track.screened = sighting.screened and (track.screened or not track.looks)
     track.seen = replace(
         now,
         color=track.colors.most_common(1)[0][0],
@@ -267,16 +275,27 @@ def _record(track: Track, sighting: Sighting, support: str, partial: bool) -> No
     track.ever_rested |= not sighting.floating
 
 
+def _adjoins(small: Track, large: Track) -> bool:
+    return bool(large.encloses(small.probes(), 0.015).mean() > 0.2)
+
+
 def _note_distinct(cloud: Cloud, tracks: list[Track]) -> None:
     """Two things are distinct once the camera has seen through the space between them."""
-    pairs = [(a, b) for a, b in itertools.combinations(tracks, 2) if b.seen.id not in a.distinct]
-    if not pairs:
-        return
-    ends = np.array([[a.seen.center, b.seen.center] for a, b in pairs])
-    steps = np.linspace(0, 1, 12)[:, None]
-    lines = ends[:, :1] * (1 - steps) + ends[:, 1:] * steps
-    gaps = cloud.sight(lines.reshape(-1, 3)).empty.reshape(len(pairs), -1).sum(axis=1)
-    for (a, b), gap in zip(pairs, gaps, strict=True):
-        if gap >= 2 or (a.seen.color != b.seen.color and min(a.looks, b.looks) > 1):
-            a.distinct.add(b.seen.id)
-            b.distinct.add(a.seen.id)
+    for small, large in itertools.combinations(sorted(tracks, key=lambda t: t.sides.prod()), 2):
+        if large.seen.id in small.distinct:
+            continue
+        same_color = small.seen.color == large.seen.color
+        apart_m = math.dist(small.seen.center, large.seen.center)
+        far = apart_m > FAR_APART_M + small.sides[2] + large.sides[2]
+        if far or (not same_color and min(small.looks, large.looks) > 1):
+            distinct = True
+        elif same_color and small.sides.prod() < large.sides.prod() / 4 and _adjoins(small, large):
+            small.part_of, distinct = large, False
+        else:
+            line = np.linspace(small.seen.center, large.seen.center, 24)
+            between = line[~small.encloses(line, 0.001) & ~large.encloses(line, 0.001)]
+            distinct = bool(cloud.sight(between).empty.any())
+        if distinct:
+            small.distinct.add(large.seen.id)
+            large.distinct.add(small.seen.id)
+            small.part_of = None if small.part_of is large else small.part_of

@@ -26,10 +26,16 @@ def test_look_alikes_on_both_sides_of_a_block_stay_two():
         thing("red", [0.5, 0.145], "cylinder"),
         thing("red", [0.5, 0.153], "mug"),
         thing("red", [0.527, 0.13], "pen", yaw=1.5708),
-        thing("red", "cube", size=[0.025] * 3, yaw=0.3),
     ],
-    ids=["cylinder", "mug", "pen", "stacked"],
+    ids=["cylinder", "mug", "pen"],
 )
 def test_touching_things_of_one_colour_are_parted_by_their_crease(other):
     with desk(thing("red", [0.5, 0.1], name="cube"), other, faults=NOISE) as scene:
+        assert len(scene.look().objects) == 2
+
+
+def test_a_block_on_a_wider_one_of_its_colour_is_parted():
+    base = thing("red", [0.5, 0.1], name="base", size=[0.07, 0.07, 0.03])
+    with desk(base, thing("red", "base", yaw=0.3), faults=NOISE) as scene:
+        assert [seen.support for seen in scene.look().objects].count("desk") == 1
         assert len(scene.look().objects) == 2
