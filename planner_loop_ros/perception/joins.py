@@ -133,12 +133,14 @@ def _scrap(large: Part, small: Part) -> bool:
 
 
 def _handle(large: Part, small: Part) -> bool:
-    """A thin piece that hangs beside a body, below its top and clear of the table."""
+    """A thin piece beside a body and below its top: clear of the table, or else upright."""
+    table_z = large.cloud.table_z
+    upright = small.paint is not None and small.top - table_z > 2.5 * small.width
     if not (
         small.area_m2 < 0.6 * large.area_m2
         and small.width < max(0.024, 0.2 * large.width)
         and small.length < max(0.05, 0.5 * large.length)
-        and small.bottom > large.cloud.table_z + 0.007
+        and (small.bottom > table_z + 0.007 or upright)
         and small.top < large.top + 0.005
     ):
         return False

@@ -54,7 +54,7 @@ def prompts(words: Sequence[str]) -> list[str]:
 
 
 def name_for(seen: SeenObject, scores: Mapping[str, float], words: Sequence[str]) -> str:
-    """The word that clearly fits best among all that the form allows, or an empty string."""
+    """The name that clearly fits best among all that the form allows, or an empty string."""
     form = form_of(seen)
     allowed: dict[str, float] = {}
     for name, score in scores.items():
@@ -67,10 +67,12 @@ def name_for(seen: SeenObject, scores: Mapping[str, float], words: Sequence[str]
         word = next(w for w in (*words, *kind.names) if w in kind.names) if kind else name
         allowed[word] = max(score, allowed.get(word, 0.0))
     winner = clear_winner(allowed, MIN_SCORE_IF_TYPICAL)
-    if winner not in words:
-        return ""
     typical = winner in _KNOWN and form in _KNOWN[winner].typical
-    return winner if typical or allowed[winner] >= MIN_SCORE else ""
+    if winner and (typical or allowed[winner] >= MIN_SCORE):
+        return winner
+    # Its form alone can show that it is none of the things asked for.
+    plain = next((kind.names[0] for kind in KINDS if form in kind.typical), form)
+    return "" if allowed.keys() & set(words) else plain
 
 
 def form_of(seen: SeenObject) -> Form:
@@ -88,6 +90,6 @@ def form_of(seen: SeenObject) -> Form:
     ring = np.mean(np.abs(np.hypot(*(brim - center).T) - radius) < 0.15 * radius + 0.001)
     if ring < 0.8 or not 0.7 * width < 2 * radius < 1.2 * width or width < 0.04:
         return "other"
-    if height < 0.75 * width:
-        return "dish"
-    return "handled" if length > width + 0.01 else "beaker"
+    if length > width + 0.012 and height > 0.5 * width:
+        return "handled"
+    return "dish" if height < 0.75 * width else "beaker"

@@ -107,15 +107,16 @@ class Observer:
         unnamed = [
             track
             for track in pairs
-            if not track.seen.label and any(track.asked[word] < MAX_ASKS for word in words)
+            if not track.seen.label
+            and any(track.asked[word, track.screened] < MAX_ASKS for word in words)
         ]
-        # Once every word has its object, a second opinion on the others is not worth its time.
-        settled = set(words) <= {track.seen.label for track in self._tracker.tracks}
-        if not self._detector or all(settled and track.asked for track in unnamed):
+        if not self._detector or not unnamed:
             return
         extents = np.array([sighting.segment.extent() for sighting in pairs.values()])
         all_scores = self._detector.scores(frame.color, extents, prompts(words))
         for track, scores in zip(pairs, all_scores, strict=True):
             if track in unnamed:
-                track.asked.update(words)
-                track.name(name_for(track.seen, scores, words))
+                track.asked.update((word, track.screened) for word in words)
+                name = name_for(track.seen, scores, words)
+                # A part in view is too little to rule a word out.
+                track.name(name if name in words or not track.screened else "")

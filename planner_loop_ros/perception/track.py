@@ -38,8 +38,8 @@ class Track:
     colors: Counter[str] = field(default_factory=Counter)
     shapes: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
-    asked: Counter[str] = field(default_factory=Counter)
-    """How often the detector has examined it for each word."""
+    asked: Counter[tuple[str, bool]] = field(default_factory=Counter)
+    """How often the detector has examined it for each word, while screened or not."""
 
     def __post_init__(self) -> None:
         self.sides = np.sort(self.seen.size)

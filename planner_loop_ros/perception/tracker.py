@@ -6,14 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.spatial import cKDTree
 
 from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.world import Look, MissingObject
 from planner_loop_ros.perception.cloud import Cloud
-from planner_loop_ros.perception.colors import confusable
 from planner_loop_ros.perception.geometry import Array
+from planner_loop_ros.perception.matching import could_be, match, match_cost, share_in_box
 from planner_loop_ros.perception.part import Part
 from planner_loop_ros.perception.patch import MIN_PIXELS
 from planner_loop_ros.perception.segment import segment_image, unite
@@ -24,7 +23,6 @@ STILL_M = 0.006
 GONE_SHARE = 0.35
 """Of an object's last surface, the part that must be seen empty for it to have left."""
 FAR_APART_M = 0.2
-NEVER = 1e6
 
 
 class Tracker:
@@ -60,19 +58,19 @@ class Tracker:
         settle(cloud, sightings)
 
         def cost(track: Track, sighting: Sighting) -> float:
-            return _cost(track, sighting, holds, was_seen)
+            return match_cost(track, sighting, holds, was_seen)
 
-        pairs = _match(self.tracks, sightings, cost)
+        pairs = match(self.tracks, sightings, cost)
         if (parted := self._part_lumps(cloud, sightings, pairs, standing)) is not None:
             sightings = parted
             settle(cloud, sightings)
-            pairs = _match(self.tracks, sightings, cost)
+            pairs = match(self.tracks, sightings, cost)
         partial = {t for t in standing if t in pairs and _partly_hidden(t, pairs[t], sightings)}
         for track in partial:
             pairs[track].footprint, pairs[track].remembered = footprint_of(track.seen), True
         if partial:
             settle(cloud, sightings)
-        stayed = {track for track, found in pairs.items() if _overlap(track, found) > 0.3}
+        stayed = {track for track, found in pairs.items() if share_in_box(track, found) > 0.3}
         for sighting in sightings:
             if sighting not in pairs.values():
                 self.tracks.append(Track(sighting.seen_as(self._new_id(sighting))))
@@ -81,6 +79,9 @@ class Tracker:
         for track, sighting in pairs.items():
             support = ids[sighting.rests_on] if sighting.rests_on else DESK
             _record(track, sighting, support, track in partial)
+        for track in pairs:
+            if track.part_of and track.part_of.gone:
+                track.part_of = None
         _note_distinct(cloud, list(pairs))
         pairs = {track: pairs[track] for track in self.tracks if track in pairs}
         return pairs, self._account_for_rest(cloud, pairs, stayed, holds)
@@ -103,7 +104,7 @@ class Tracker:
         lost = [track for track in self.tracks if track not in pairs]
         parted = list(sightings)
         for track in standing if lost else ():
-            for lump in [found for found in parted if _overlap(track, found) > 0.1]:
+            for lump in [found for found in parted if share_in_box(track, found) > 0.1]:
                 own = track.encloses(lump.segment.points, 0.003)
                 if min(own.sum(), (~own).sum()) < max(MIN_PIXELS, 0.15 * len(own)):
                     continue
@@ -114,8 +115,8 @@ class Tracker:
                 if track in owners and any(
                     other.seen.id in track.distinct
                     and other.seen.color == rest.color
-                    and (other.gone or _overlap(other, rest) > 0.5)
-                    and _could_be(other, rest)
+                    and (other.gone or share_in_box(other, rest) > 0.5)
+                    and could_be(other, rest)
                     for other in owners
                 ):
                     parted.remove(lump)
@@ -152,76 +153,18 @@ class Tracker:
         return missing
 
 
-def _overlap(track: Track, sighting: Sighting) -> float:
-    """The share of the sighting that lies in the track's last box."""
-    apart_m = np.hypot(*(sighting.footprint.center - track.seen.center[:2]))
-    if apart_m > track.seen.size[0] + sighting.footprint.length:
-        return 0.0
-    return float(track.encloses(sighting.points).mean())
-
-
-def _sides(sighting: Sighting) -> Array:
-    box = sighting.footprint
-    return np.sort([box.length, box.width, box.top - sighting.base])
-
-
-def _could_be(track: Track, sighting: Sighting) -> bool:
-    """Whether the sizes agree, allowing for a topple, a tilt or a part out of sight."""
-    known, found = track.sides, _sides(sighting)
-    too_small = found[2] < 0.6 * known[2] and not sighting.screened
-    too_large = found[2] > 1.5 * known[2] + 0.005 and not (track.screened and track.carried)
-    return not (too_small or too_large)
-
-
-def _cost(
-    track: Track, sighting: Sighting, holds: bool, was_seen: Callable[[Array], bool]
-) -> float:
-    same_color = sighting.color == track.seen.color
-    if not same_color and not confusable(sighting.color, track.seen.color):
-        return NEVER
-    known, found = track.sides, _sides(sighting)
-    misfit = float(np.abs(known - found).sum() / known.sum())
-    overlap = _overlap(track, sighting)
-    if not track.gone and overlap > 0.1 and (same_color or (overlap > 0.7 and misfit < 0.3)):
-        return (1 - overlap) + min(misfit, 1) / 2 + 3 * (not same_color)
-    if not _could_be(track, sighting) or (not same_color and (misfit > 0.2 or not track.carried)):
-        return NEVER
-    box = sighting.footprint
-    moved_m = float(np.hypot(*(box.center - track.seen.center[:2])))
-    # At a spot never seen before, it may be a look-alike that was there all along.
-    arrived = was_seen(box.center) or moved_m < track.seen.size[0]
-    if not arrived and not (track.carried and not holds):
-        return NEVER
-    unlikely = 2 * (not track.gone) + 0.5 * (track.carried == holds) + 3 * (not same_color)
-    return 2 + 3 * misfit + 0.3 * (box.shape != track.seen.shape) + 0.3 * moved_m + unlikely
-
-
-def _match(
-    tracks: list[Track], sightings: list[Sighting], cost: Callable[[Track, Sighting], float]
-) -> dict[Track, Sighting]:
-    costs = np.array([[cost(track, found) for found in sightings] for track in tracks])
-    costs = costs.reshape(len(tracks), len(sightings))
-    # What plainly stayed put is settled first, so that no chain of swaps can explain a loss away.
-    pairs: dict[Track, Sighting] = {}
-    for limit in (1.0, NEVER):
-        allowed = np.where(costs < limit, costs, NEVER)
-        for row, col in zip(*linear_sum_assignment(allowed), strict=True):
-            if allowed[row, col] < NEVER:
-                pairs[tracks[row]] = sightings[col]
-                costs[row], costs[:, col] = NEVER, NEVER
-    return pairs
-
-
 def _join_fragments(
     cloud: Cloud, sightings: list[Sighting], standing: list[Track], tracks: list[Track]
 ) -> list[Sighting]:
     """Pieces of one colour in the box of an object that has not moved are that object."""
     for track in standing:
-        pieces = [s for s in sightings if s.color == track.seen.color and _overlap(track, s) > 0.85]
+        pieces = [
+            s for s in sightings if s.color == track.seen.color and share_in_box(track, s) > 0.85
+        ]
         pieces = [
             piece
             for piece in pieces
-            if not any(t is not track and _overlap(t, piece) > 0.5 for t in standing)
+            if not any(t is not track and share_in_box(t, piece) > 0.5 for t in standing)
         ]
         # If a look-alike has left its spot, a piece with a new surface may be it, put inside.
         if len(pieces) > 1 and any(t.gone and t.seen.color == track.seen.color for t in tracks):
@@ -241,11 +184,11 @@ def _partly_hidden(track: Track, sighting: Sighting, sightings: list[Sighting]) 
     loaded = not track.screened and any(other.rests_on is sighting for other in sightings)
     return (
         (smaller or loaded or (sighting.screened and box.shape != track.seen.shape))
-        and _overlap(track, sighting) > 0.95
+        and share_in_box(track, sighting) > 0.95
         and not any(
             other is not sighting
             and other.rests_on is not sighting
-            and _overlap(track, other) > 0.7
+            and share_in_box(track, other) > 0.7
             for other in sightings
         )
     )

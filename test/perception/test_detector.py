@@ -17,8 +17,9 @@ def detector():
     return load_detector("google/owlvit-base-patch32")
 
 
-def labels(look):
-    return {seen.color: seen.label for seen in look.objects if seen.label}
+def named(scene, *words):
+    look = scene.look(words=words)
+    return {seen.color: seen.label for seen in look.objects if seen.label in words}
 
 
 def test_no_model_means_no_detector():
@@ -35,10 +36,10 @@ def test_a_folder_without_a_model_is_named(tmp_path):
 @pytest.mark.parametrize(("color", "yaw"), [("red", 0.0), ("white", 1.6), ("orange", -2.2)])
 def test_the_mug_and_only_the_mug_is_named(detector, color, yaw):
     with desk(thing(color, [0.52, 0.12], "mug", yaw=yaw), *OTHERS, detector=detector) as scene:
-        assert labels(scene.look(words=["mug"])) == {color: "mug"}
+        assert named(scene, "mug") == {color: "mug"}
 
 
 @pytest.mark.models
 def test_absent_things_name_nothing(detector):
     with desk(*OTHERS, detector=detector) as scene:
-        assert labels(scene.look(words=["mug", "banana", "ball", "stapler"])) == {}
+        assert named(scene, "mug", "banana", "ball", "stapler") == {}

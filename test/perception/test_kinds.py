@@ -40,10 +40,21 @@ def test_forms_are_recognised(shape, form, yaw):
 )
 def test_a_name_needs_the_detector_and_the_form_to_agree(shape, word, scores, named):
     with desk(thing("red", [0.5, 0.1], shape), detector=Scripted(**scores)) as scene:
-        assert scene.look(words=[word]).objects[0].label == (word if named else "")
+        assert (scene.look(words=[word]).objects[0].label == word) == named
 
 
-@pytest.mark.parametrize(("words", "runs"), [((), 0), (("mug",), 1), (("banana",), 2)])
+def test_what_cannot_be_the_word_gets_a_name_of_its_own():
+    things = (
+        thing("red", [0.5, 0.1]),
+        thing("blue", [0.5, 0.3], "pen"),
+        thing("green", [0.7, 0], "mug"),
+    )
+    with desk(*things, detector=Scripted()) as scene:
+        labels = {seen.color: seen.label for seen in scene.look(words=["mug"]).objects}
+    assert labels == {"red": "block", "blue": "pen", "green": ""}
+
+
+@pytest.mark.parametrize(("words", "runs"), [((), 0), (("mug",), 1), (("sponge",), 2)])
 def test_the_detector_is_not_run_again_for_what_it_has_examined(words, runs):
     detector = Scripted(mug=0.3)
     with desk(

@@ -154,3 +154,21 @@ def test_clearing_a_cluttered_desk_loses_no_identity(seed):
             scene.look(holds=True)
             scene.put_in_tray(item)
             assert not [gone for gone in scene.look().missing if not gone.hidden]
+
+
+def test_a_scrap_that_leaves_with_its_body_is_not_owed():
+    body, tab = (
+        thing("red", [0.5, 0.1], size=[0.06] * 3),
+        thing("red", [0.5, 0.145], name="tab", size=[0.03, 0.03, 0.02]),
+    )
+    with desk(body, tab) as scene:
+        assert len(scene.look().objects) == 2
+        scene.happen(remove="red")
+        assert len(scene.look(holds=True).missing) == 1
+        scene.happen(remove="tab")
+        assert len(scene.look(holds=True).missing) == 2, "seen alone, it is a thing of its own"
+    with desk(body, tab) as scene:
+        scene.look()
+        scene.happen(remove="red")
+        scene.happen(remove="tab")
+        assert lost(scene.look(holds=True)) == {"red block": False}
