@@ -52,5 +52,7 @@ class WatchedClock:
         if self.silent_s > self._timeout_s:
             symptom = "is paused" if self._last_s else "is not published, but use_sim_time is set"
             raise Fault(f"{self._name} {symptom}")
-        if self._jump_s:
-            raise Fault(f"{self._name} jumped by {self._jump_s:+.1f} s")
+        # Raised once, so that the stop that follows can still be confirmed.
+        jump_s, self._jump_s = self._jump_s, 0.0
+        if jump_s:
+            raise Fault(f"{self._name} jumped by {jump_s:+.1f} s")

@@ -86,14 +86,21 @@ class _NoRecord:
 class Episode:
     """One task in `cell`. It is also the loop's skills and checker ports."""
 
-    def __init__(self, cell: Cell, scenario: Scenario, overrides: Mapping[str, Any] = {}) -> None:
+    def __init__(
+        self,
+        cell: Cell,
+        scenario: Scenario,
+        overrides: Mapping[str, Any] = {},
+        store: SkillStore | None = None,
+    ) -> None:
+        self.store = store or SkillStore(None)
         self.cell, self.scenario = cell, scenario
         self.settings = settings = build_settings(cell_parameters(scenario) | dict(overrides))
         self.robot = Robot(settings)
         self.drivers, self.stop = CellDrivers(cell, settings), Stop(lambda: cell.time_s)
         self._plugins = skill_plugins(settings)
         self.runner = SkillRunner(
-            *(settings, self.robot, RoboplanPlanner(self.robot), self.drivers, SkillStore(None)),
+            *(settings, self.robot, RoboplanPlanner(self.robot), self.drivers, self.store),
             {name: plugin.perform for name, plugin in self._plugins.items()},
         )
         perception = settings.perception
@@ -106,6 +113,7 @@ class Episode:
             settings, lambda: Lookout(self.capture, settings, perception, checkers_detector)
         )
         self._disturbed = True
+        self.memory = Memory(f"episode-{cell.time_s:.2f}", scenario.task)
         self.results: list[tuple[Call, Result]] = []
 
     def capture(self, not_before_s: float) -> Capture:
@@ -136,12 +144,13 @@ class Episode:
         self,
         progress: Callable[[Progress], None] = lambda progress: None,
         recorder: Recorder | None = None,
+        last_look: Look | None = None,
     ) -> Ending:
+        """To resume another episode in the same cell, take its `memory` and give its last look."""
         settings = self.settings
         ports = Ports(
             lambda text: parse_task(text, settings),
             *(self.eyes, self, self, make_planner(settings), recorder or _NoRecord()),
             *(self.stop, progress, self._plugins),
         )
-        memory = Memory(f"episode-{self.cell.time_s:.2f}", self.scenario.task)
-        return Loop(ports, settings, settings.budget, settings.recovery, memory).run()
+        return Loop(ports, settings, settings.budget, settings.recovery, self.memory).run(last_look)

@@ -15,7 +15,7 @@ from planner_loop_ros.skills.footprints import Hand, Part, clearances, turned, u
 
 MIN_HEIGHT_M = 0.007
 _TIP_GAP_M, _PALM_GAP_M = 0.003, 0.008
-_MIN_SLACK_M, _SLACKS_M = 0.008, (0.028, 0.016)
+_MIN_SLACK_M, _SLACKS_M = 0.008, (0.04, 0.026, 0.016)
 _MIN_CLEARANCE_M, _AMPLE_CLEARANCE_M = 0.001, 0.012
 _RIM_DEPTH_M = 0.018
 
@@ -36,6 +36,9 @@ def rank_grasps(
     """Raises `SkillFailed` when the shape or the neighbours leave none."""
     if seen.size[2] < MIN_HEIGHT_M:
         raise SkillFailed(Reason.TOO_FLAT, f"it is only {seen.size[2] * 1000:.0f} mm high")
+    if seen.size[1] <= gripper.empty_width_m:
+        # Either that, or only one face of it was seen, and the fingers would land on the rest.
+        raise SkillFailed(Reason.TOO_FLAT, f"it is only {seen.size[1] * 1000:.0f} mm thick")
     widest = gripper.max_width_m - _MIN_SLACK_M
     pinches = [pinch for pinch in _pinches(seen, hand, gripper) if pinch[1] <= widest]
     if not pinches:
@@ -57,7 +60,7 @@ def rank_grasps(
                 )
                 continue
             crowding = 1 - gap / _AMPLE_CLEARANCE_M
-            grasps.append(Grasp(pose, width, opening, cost + crowding + 0.6 * tight))
+            grasps.append(Grasp(pose, width, opening, cost + crowding + 0.3 * tight))
             break
     if not grasps:
         blocker = min(blocked)[2]

@@ -5,6 +5,7 @@ from planner_loop_ros.skills.context import SkillContext, Visit
 from planner_loop_ros.skills.execution import SkillFailed
 from planner_loop_ros.skills.grasps import Grasp, rank_grasps
 from planner_loop_ros.skills.grip import Grip
+from planner_loop_ros.skills.routes import BLEND_SHARE
 
 _MOST_GRASPS_PLANNED = 8
 
@@ -57,6 +58,8 @@ def _plan(context: SkillContext) -> tuple[Grasp, Visit]:
         hover_m = max(
             context.hover_m(grasp.pose, drop_m, neighbours),
             context.hover_m(grasp.pose, context.hand.tip_m, solids),
+            # The curve into the descent must end above the object.
+            (seen.top + 0.005 - grasp.pose[2] + context.hand.tip_m) / (1 - BLEND_SHARE),
         )
         scenes = context.scenes(solids, grasp.opening_m, touching=seen.id)
         visit = context.visit(scenes, grasp.pose, hover_m)

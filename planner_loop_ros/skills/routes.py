@@ -15,7 +15,7 @@ from planner_loop_ros.motion.trajectory import (
 )
 
 _CHECK_STEP = 0.03
-_BLEND_SHARE = 0.45
+BLEND_SHARE = 0.45
 _RISES_M = (0.06, 0.14, 0.25)
 _RETREAT_M = 0.1
 
@@ -126,7 +126,7 @@ class Routes:
 def _rounded(free: Array, descent: Array) -> Array:
     """One path, with a curve in place of the corner. The lower part of the line stays straight."""
     before, after = arc_lengths(free), arc_lengths(descent)
-    cut_after = _BLEND_SHARE * after[-1]
+    cut_after = BLEND_SHARE * after[-1]
     cut_before = min(2 * cut_after, 0.9 * (before[-1] - before[-2]))
     if cut_before < 1e-3:
         return np.vstack([free[:-1], descent])

@@ -72,3 +72,28 @@ def test_the_arm_waits_for_a_hand_that_reaches_in():
         assert (ending.outcome, truth.not_cleared(run.settings)) == ("done", []), ending.reason
         assert ending.seconds > 9
         assert truth.closest_to_visitor_m > 0.03
+
+
+def stopped_then_continued(stop_s, resume, show=lambda progress: None):
+    with episode(RED, task="put the red block in the tray") as first:
+        pause = first.drivers.pause
+
+        def pause_or_stop():
+            pause()
+            if first.cell.time_s >= stop_s:
+                first.stop.request()
+
+        first.drivers.pause = pause_or_stop
+        first.run(show)
+        second = Episode(first.cell, first.scenario, store=first.store)
+        if resume:
+            second.memory = first.memory
+        ending = second.run(show, last_look=first.eyes.last[1] if resume else None)
+        return ending, first.cell.truth().not_cleared(first.settings)
+
+
+@pytest.mark.parametrize("resume", [True, False])
+@pytest.mark.parametrize("stop_s", [1.5, 2.2, 2.4, 3.6, 4.2, 4.4])
+def test_a_task_stopped_at_any_moment_can_be_finished(stop_s, resume):
+    ending, left = stopped_then_continued(stop_s, resume)
+    assert (ending.outcome, left) == ("done", []), ending.reason
