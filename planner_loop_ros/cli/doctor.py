@@ -15,7 +15,7 @@ from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.doctor.examination import Examination
 from planner_loop_ros.doctor.findings import Finding, Level
 from planner_loop_ros.doctor.starter import guess_names, starter_cell
-from planner_loop_ros.nodes.camera_feed import _decoder
+from planner_loop_ros.nodes.camera_feed import decoder
 from planner_loop_ros.nodes.surveyor import Surveyor
 from planner_loop_ros.parameter_files import NODES, Flat, build_settings, read_parameters
 from planner_loop_ros.settings import Settings
@@ -93,7 +93,7 @@ def _parameters(given: Flat | None, surveyor: Surveyor) -> Flat:
 
 def _decode(settings: Settings, message: Any) -> Any:
     try:
-        return _decoder(settings.decoder)(message)
+        return decoder(settings.decoder)(message)
     except ImportError as error:
         raise Fault(
             f"{error.name} is not installed; `decoder` is cv_bridge on ROS, and rosbags with pip"

@@ -25,8 +25,10 @@ _RECALIBRATE = "repeat the hand-eye calibration"
 def check_registration(frame: Frame) -> Finding:
     """A driver may give unaligned depth the colour frame's name; their edges then disagree."""
     depth_m, square = frame.depth_m, np.ones((3, 3), np.uint8)
-    steps = cv2.morphologyEx(depth_m, cv2.MORPH_GRADIENT, square) > _STEP_M * depth_m.clip(1)
-    steps &= cv2.erode(depth_m, square) > 0
+    # Depth cameras lose the background beside an edge, so holes take their farthest neighbour.
+    filled_m = np.where(depth_m > 0, depth_m, cv2.dilate(depth_m, np.ones((21, 21), np.uint8)))
+    steps = cv2.morphologyEx(filled_m, cv2.MORPH_GRADIENT, square) > _STEP_M * filled_m.clip(1)
+    steps &= cv2.erode(filled_m, square) > 0
     margin = min(_MOST_SHIFT_PX, min(depth_m.shape) // 4)
     inner = steps[margin:-margin, margin:-margin].astype(np.float32)
     edges = cv2.morphologyEx(frame.color, cv2.MORPH_GRADIENT, square).max(axis=2) > 25

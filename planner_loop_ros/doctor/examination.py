@@ -13,9 +13,9 @@ from planner_loop_ros.doctor import calibration, reach, wiring
 from planner_loop_ros.doctor.findings import Finding, fail, ok, skip, warn
 from planner_loop_ros.doctor.survey import Survey
 from planner_loop_ros.motion.robot import Robot
-from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.perception.annotate import annotate
 from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.images import Decode, stamp_of, to_frame
 from planner_loop_ros.perception.lookout import arm_view
 from planner_loop_ros.perception.observer import Observer
@@ -72,6 +72,10 @@ class Examination:
         except BadInput as error:
             return fail("robot", str(error))
         arm = self._settings.arm
+        if self._settings.motion.backend == "moveit" and not arm.group:
+            return fail(
+                "robot", "arm.group is not set", "name the arm's planning group in the SRDF"
+            )
         chain = f"{len(arm.joints)} joints from {arm.base_frame} to {arm.tool_frame}"
         return ok("robot", f"{chain}, at {arm.speed:.0%} speed")
 

@@ -10,9 +10,8 @@ from planner_loop_ros.core.layout import Area
 from planner_loop_ros.doctor.findings import Finding, fail, ok, warn
 from planner_loop_ros.motion.planner import MotionPlanner
 from planner_loop_ros.motion.robot import Robot
-from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.perception.geometry import NEAREST_M, project
+from planner_loop_ros.perception.geometry import NEAREST_M, Array, project
 from planner_loop_ros.settings import Settings
 from planner_loop_ros.skills.footprints import tool_pose
 from planner_loop_ros.skills.routes import Routes

@@ -75,8 +75,11 @@ def _robot(urdf: str, survey: Survey, arm_topic: str) -> dict[str, Entry]:
 
     driven = [j for j in joints if j.get("type") != "fixed" and j.find("mimic") is None]
     longest = max(map(chain, driven), key=len, default=[])
-    if len(longest) < 2:
-        missing = "CHECK: there was no robot_description"
+    followed = {mimic.get("joint") for joint in joints for mimic in joint.findall("mimic")}
+    if len(longest) < 2 or not (
+        longest[-1].get("type") == "prismatic" or longest[-1].get("name") in followed
+    ):
+        missing = "CHECK: found no robot_description with a gripper"
         names = ("arm.base_frame", "arm.tool_frame", "gripper.joint")
         return {"arm.joints": ([], missing)} | dict.fromkeys(names, ("", missing))
     *arm, finger = longest
@@ -85,9 +88,11 @@ def _robot(urdf: str, survey: Survey, arm_topic: str) -> dict[str, Entry]:
     travel = [float(limit.get(end, 0)) for end in ("lower", "upper")]
     # Sliding fingers usually open as their joint grows, and hinged ones close.
     travel = travel if finger.get("type") == "prismatic" else travel[::-1]
+    # A UR's first joint hangs on a helper link that is half a turn from base_link.
+    base = "base_link" if link(arm[0], "parent") == "base_link_inertia" else link(arm[0], "parent")
     entries: dict[str, Entry] = {
         "arm.joints": (names_in_order, ""),
-        "arm.base_frame": (link(arm[0], "parent"), ""),
+        "arm.base_frame": (base, "CHECK: its z must point up"),
         "arm.tool_frame": (link(finger, "parent"), "CHECK: its z must point along the approach"),
         "gripper.joint": (finger_name, ""),
         "gripper.joint_range": (travel, "CHECK: the joint's position when [closed, fully open]"),

@@ -105,8 +105,8 @@ def _line(record: Record, took_s: float) -> Line:
             return Line("ending", text, _ending_tone(ending.outcome))
         case "resume":
             return Line("resumed", f"after {record.data['after']}", _NOTE)
-    text = record.data.get("text") if isinstance(record.data, dict) else None
-    return Line(record.kind, str(text or record.json), _BAD if record.kind == "refusal" else _NOTE)
+    said = record.data.get("text") if isinstance(record.data, dict) else None
+    return Line(record.kind, str(said or record.json), _BAD if record.kind == "refusal" else _NOTE)
 
 
 def _timeline(run: StoredRun) -> tuple[list[Turn], dict[str, float]]:

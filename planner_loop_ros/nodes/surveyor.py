@@ -156,13 +156,16 @@ class Surveyor:
         def now_s() -> float:
             return (clock.stamps_s or [0.0])[-1] if sim_time else time.time()
 
+        def on_clock(message: Clock) -> None:
+            clock.add(seconds(message.clock), 0.0, None)
+
         def on_image(topic: str, message: Any) -> None:
             streams[topic].add(seconds(message.header.stamp), now_s(), message)
 
-        def on_joints(topic: str, state: Any) -> None:
-            for name, position in zip(state.name, state.position, strict=False):
+        def on_joints(topic: str, message: Any) -> None:
+            for name, position in zip(message.name, message.position, strict=False):
                 if math.isfinite(position):
-                    joints[topic][name].add(seconds(state.header.stamp), now_s(), position)
+                    joints[topic][name].add(seconds(message.header.stamp), now_s(), position)
 
         wanted = [(graph.resolve(topic), kind, on_image) for topic, kind in cameras]
         wanted += [(topic, JOINT_STATE, on_joints) for topic in named(graph.topics, JOINT_STATE)]
@@ -177,8 +180,7 @@ class Surveyor:
             if topic in named(graph.topics, kind)
         ]
         if sim_time:
-            tick = lambda message: clock.add(seconds(message.clock), 0, None)  # noqa: E731
-            subscriptions.append(node.create_subscription(Clock, "/clock", tick, sensor_qos(1)))
+            subscriptions.append(node.create_subscription(Clock, "/clock", on_clock, sensor_qos(1)))
         # Rates are counted once the connections are made, and lazy drivers have woken.
         offered = {*map(graph.resolve, names)} & {each.topic_name for each in subscriptions}
         self._spin(self._wait_s, lambda: offered <= {*streams, *joints})

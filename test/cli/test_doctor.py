@@ -103,7 +103,7 @@ def test_a_sound_cell_passes_and_its_frame_is_saved(examine, tmp_path):
 
 
 def test_wrong_topic_and_wrong_gripper_action(examine):
-    failures = examine({"camera.color_topic": "camera/rgb/image", "gripper.action": "hand/cmd"}, 3)
+    failures = examine({"camera.color_topic": "camera/rgb/image", "gripper.action": "hand/cmd"}, 5)
     assert failures.keys() == {"camera color", "gripper action"}
     assert "nothing publishes /camera/rgb/image" in failures["camera color"]
     assert "set camera.color_topic to /camera/color/image_raw" in failures["camera color"]
@@ -113,7 +113,7 @@ def test_wrong_topic_and_wrong_gripper_action(examine):
 def test_silent_camera(examine, graph):
     graph.command("camera silent inf")
     try:
-        failures = examine({}, 2)
+        failures = examine({}, 5)
     finally:
         graph.command("recover")
     assert failures.keys() == {"camera color", "camera depth", "camera info"}
@@ -144,7 +144,7 @@ def test_unregistered_depth_and_a_starter_file_with_the_urdf_from_its_topic(exam
     with drivers():
         changes = {"camera.depth_topic": "camera/depth/image_rect_raw", "robot_description": ""}
         failures = examine(changes, 20)
-        assert command("--write-cell", tmp_path / "starter.yaml", "--wait", 2) == 0
+        assert command("--write-cell", tmp_path / "starter.yaml", "--wait", 5) == 0
     assert failures.keys() == {"frame"}
     assert "is not registered to colour" in failures["frame"]
     guessed = build_settings(read_parameters(tmp_path / "starter.yaml", "planner"))

@@ -40,3 +40,11 @@ def test_what_was_not_found_is_marked(tmp_path):
     text, cell = guess(tmp_path, REALSENSE, {}, "")
     assert "CHECK: none was found" in text
     assert cell.arm.joints == ()
+
+
+def test_a_bare_arms_wrist_is_not_taken_for_a_finger(tmp_path):
+    joint = '<joint name="j{0}" type="revolute"><parent link="l{0}"/><child link="l{1}"/></joint>'
+    urdf = f"<robot>{''.join(joint.format(n, n + 1) for n in range(6))}</robot>"
+    text, cell = guess(tmp_path, REALSENSE, UR, urdf)
+    assert "no robot_description with a gripper" in text
+    assert cell.gripper.joint == ""
