@@ -19,6 +19,7 @@ class Coverage:
     """A grid over the desk region and the places."""
 
     def __init__(self, layout: Layout, min_size_m: float) -> None:
+        self._layout = layout
         areas = (layout.desk, *layout.places.values())
         low = np.min([np.subtract(a.at, np.divide(a.size, 2)) for a in areas], axis=0)
         high = np.max([np.add(a.at, np.divide(a.size, 2)) for a in areas], axis=0)
@@ -29,7 +30,7 @@ class Coverage:
             *(np.arange(a, b, self._cell_m) for a, b in zip(self._origin, high, strict=True))
         )
         # An object of the least size would stop a ray aimed just under its top.
-        z = np.full(x.size, layout.desk.z + 0.75 * min_size_m)
+        z = np.full(x.size, layout.desk.z + 0.9 * min_size_m)
         self._probes = np.column_stack([x.ravel(), y.ravel(), z])
         owed = beyond(layout.desk, self._probes) < 0
         for place in layout.places.values():
@@ -58,9 +59,13 @@ class Coverage:
         sight = cloud.sight(self._probes)
         empty = sight.empty.reshape(self._owed.shape)
         shadow = ((sight.screened | sight.surface) & ~passing[sight.pixels]).reshape(empty.shape)
-        taken = self._fill([corners_of(seen) for seen in objects if seen.support])
+        resting = [seen for seen in objects if seen.support]
+        taken = self._fill([corners_of(seen) for seen in resting])
         plinth = self._fill([h[:, :2] for h in hulls if h[:, 2].min() < cloud.table_z + 0.002])
-        self._last_empty = (self._last_empty | empty) & ~taken
+        # The box of something in a place can overhang its rim, where nothing stands.
+        on_desk = [seen for seen in resting if not self._layout.place_at(*seen.center[:2])]
+        occupied = self._fill([corners_of(seen) for seen in on_desk])
+        self._last_empty = (self._last_empty | empty) & ~occupied
         self._ever |= empty | taken
         # No motion of the arm reveals a standing thing's shadow, so the last sight of it counts.
         self._recent = (self._recent | empty | (shadow & self._last_empty)) & ~taken

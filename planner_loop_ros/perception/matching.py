@@ -1,5 +1,6 @@
 """Which sighting is which remembered object."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -15,7 +16,7 @@ NEVER = 1e6
 
 def share_in_box(track: Track, sighting: Sighting) -> float:
     """The share of the sighting that lies in the track's last box."""
-    apart_m = np.hypot(*(sighting.footprint.center - track.seen.center[:2]))
+    apart_m = math.dist(sighting.footprint.center.tolist(), track.seen.center[:2])
     if apart_m > track.seen.size[0] + sighting.footprint.length:
         return 0.0
     return float(track.encloses(sighting.points).mean())
@@ -30,7 +31,7 @@ def could_be(track: Track, sighting: Sighting) -> bool:
     """Whether the sizes agree, allowing for a topple, a tilt or a part out of sight."""
     known, found = track.sides, _sides(sighting)
     too_small = found[2] < 0.6 * known[2] and not sighting.screened
-    too_large = found[2] > 1.5 * known[2] + 0.005 and not (track.screened and track.carried)
+    too_large = found[2] > 1.5 * known[2] + 0.005 and not track.screened
     return not (too_small or too_large)
 
 

@@ -29,7 +29,11 @@ def sort_by_role(
     """The objects, the intruders, and what moves with the arm. The rest is surroundings."""
     objects, outsiders, with_arm = [], [], []
     for sighting in sightings:
-        if _held(sighting, arm) or _hangs_on_arm(cloud, sighting, arm_pixels):
+        at_arm = _touches_arm(cloud, sighting, arm_pixels)
+        sighting.screened |= at_arm
+        # A cable or a cover that the collision shapes leave out is small and off the table.
+        hangs = sighting.aloft and sighting.footprint.width < 0.02
+        if _held(sighting, arm) or (at_arm and (hangs or _between_fingers(sighting, arm))):
             with_arm.append(sighting)
         elif _from_outside(cloud, sighting, layout):
             outsiders.append(sighting)
@@ -62,17 +66,22 @@ def _held(sighting: Sighting, arm: ArmView) -> bool:
     return bool(sighting.aloft and away_m < reach_m)
 
 
-def _hangs_on_arm(cloud: Cloud, sighting: Sighting, arm_pixels: Array) -> bool:
-    """A cable or a cover that the collision shapes leave out: small, aloft and against the arm."""
-    if not sighting.aloft or sighting.footprint.width > 0.02:
-        return False
+def _between_fingers(sighting: Sighting, arm: ArmView) -> bool:
+    """With the hand down around an object, too little of it shows to measure."""
+    tool_at, box = arm.tool_pose[:3, 3], sighting.footprint
+    return bool(box.beyond(tool_at) < 0.03 and tool_at[2] < max(box.top + 0.01, box.lowest + 0.04))
+
+
+def _touches_arm(cloud: Cloud, sighting: Sighting, arm_pixels: Array) -> bool:
     left, top, right, bottom = sighting.segment.extent()
     window = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : right + 2]
     rows, cols = pixels_of(arm_pixels[window])
     if not len(rows):
         return False
     near = cloud.points(rows + window[0].start, cols + window[1].start)
-    return bool(cKDTree(near).query(sighting.points)[0].min() < TOUCH_M)
+    return bool(
+        cKDTree(near).query(sighting.points, distance_upper_bound=TOUCH_M)[0].min() < np.inf
+    )
 
 
 def _from_outside(cloud: Cloud, sighting: Sighting, layout: Layout) -> bool:

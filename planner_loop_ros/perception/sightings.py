@@ -1,5 +1,6 @@
 """Segments as measured objects: how big, what colour, and what each rests on."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,13 +87,12 @@ def footprint_of(seen: SeenObject) -> Footprint:
 def settle(cloud: Cloud, sightings: list[Sighting]) -> None:
     """Works out what each rests on. A base that is out of sight is taken to reach its support."""
     for upper in sorted(sightings, key=lambda sighting: -sighting.footprint.top):
-        box = upper.footprint
+        box, at = upper.footprint, upper.footprint.center.tolist()
         near = [
             other
             for other in sightings
             if other is not upper
-            and np.hypot(*(other.footprint.center - box.center))
-            < other.footprint.length + box.length
+            and math.dist(other.footprint.center.tolist(), at) < other.footprint.length + box.length
         ]
         carriers = [other for other in near if _carries(other.footprint, upper)]
         upper.rests_on = max(carriers, key=lambda other: other.footprint.top, default=None)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from planner_loop_ros.core.world import Look
-from planner_loop_ros.perception.cloud import Cloud
+from planner_loop_ros.perception.cloud import SQUARE, Cloud
 from planner_loop_ros.perception.frame import Frame
 from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.patch import islands
@@ -50,9 +50,7 @@ def _on_table(cloud: Cloud) -> Array:
     bare, count = islands(level.view(bool), int(level.sum()) // 10)
     if not count:
         return np.zeros_like(cloud.raised)
-    rows, cols = pixels_of(
-        (bare > 0) & ~cv2.erode(level, np.ones((3, 3)), borderValue=(0,)).view(bool)
-    )
+    rows, cols = pixels_of((bare > 0) & ~cv2.erode(level, SQUARE, borderValue=(0,)).view(bool))
     # The table is taken to run on toward the camera, under things that the view's edge cuts.
     spots = np.vstack([cloud.points(rows * 4, cols * 4), cloud.pose[:3, 3]])
     outline = cv2.convexHull(spots[:, :2].astype(np.float32))

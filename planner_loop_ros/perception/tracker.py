@@ -229,7 +229,7 @@ def _note_distinct(cloud: Cloud, tracks: list[Track]) -> None:
             continue
         same_color = small.seen.color == large.seen.color
         apart_m = math.dist(small.seen.center, large.seen.center)
-        far = apart_m > FAR_APART_M + small.sides[2] + large.sides[2]
+        far = apart_m > (FAR_APART_M if same_color else 0) + small.sides[2] + large.sides[2]
         if far or (not same_color and min(small.looks, large.looks) > 1):
             distinct = True
         elif same_color and small.sides.prod() < large.sides.prod() / 4 and _adjoins(small, large):

@@ -41,3 +41,14 @@ def test_what_fell_to_the_floor_is_gone():
         scene.cell.advance(1.0)
         look = scene.look()
     assert (ids(look), [lost.hidden for lost in look.missing]) == ([], [False])
+
+
+@pytest.mark.parametrize("holds", [False, True])
+def test_an_object_with_the_hand_down_around_it_is_hidden_not_a_sliver(holds):
+    with desk(thing("red", [0.5, 0.1])) as scene:
+        scene.look()
+        scene.put_tool((0.5, 0.1, 0.015))
+        look = scene.look(holds=holds)
+        assert (ids(look), [lost.hidden for lost in look.missing]) == ([], [True])
+        scene.put_look_pose(0)
+        assert ids(scene.look()) == ["red block"]
