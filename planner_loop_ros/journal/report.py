@@ -1,6 +1,7 @@
 """A stored run as one self-contained page."""
 
 import base64
+import json
 from dataclasses import dataclass, field
 from importlib import resources
 
@@ -29,6 +30,7 @@ _SPENT_BEFORE = {
     "verdict": "goal checks",
     "plan": "planning",
     "goal": "planning",
+    "llm_reply": "planning",
 }
 
 
@@ -38,6 +40,8 @@ class Line:
     text: str
     tone: str = ""
     details: tuple[str, ...] = ()
+    folded: str = ""
+    """A long record, such as a language model's prompt, that opens on a click."""
 
 
 @dataclass
@@ -105,8 +109,12 @@ def _line(record: Record, took_s: float) -> Line:
             return Line("ending", text, _ending_tone(ending.outcome))
         case "resume":
             return Line("resumed", f"after {record.data['after']}", _NOTE)
-    said = record.data.get("text") if isinstance(record.data, dict) else None
-    return Line(record.kind, str(said or record.json), _BAD if record.kind == "refusal" else _NOTE)
+        case "recovery" | "refusal" | "subtask":
+            return Line(
+                record.kind, record.data["text"], _BAD if record.kind == "refusal" else _NOTE
+            )
+    folded = json.dumps(record.data, indent=1, ensure_ascii=False)
+    return Line(record.kind.replace("_", " "), "", folded=folded)
 
 
 def _timeline(run: StoredRun) -> tuple[list[Turn], dict[str, float]]:

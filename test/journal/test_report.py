@@ -9,7 +9,7 @@ import pytest
 from planner_loop_ros.cli import report as command
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.journal import report
-from planner_loop_ros.journal.reader import read_run
+from planner_loop_ros.journal.reader import Record, read_run
 from planner_loop_ros.perception.frame import Frame
 from planner_loop_ros.perception.frame_codec import encode_frame
 from test.core.model_desk import ModelDesk, blocks
@@ -39,6 +39,13 @@ def test_a_rejected_task_stays_text(settings):
     assert "<h1>rejected</h1>" in page
     assert "&lt;script&gt;alert(1)&lt;/script&gt; {{ 7 * 7 }}" in page
     assert "<script" not in page
+
+
+def test_a_models_reply_is_folded_and_counts_as_planning(settings):
+    reply = Record(1, 12.0, "llm_reply", '{"text": "</pre><b>"}')
+    page = report.render(replace(journalled(settings), records=(reply,)))
+    assert "&lt;/pre&gt;&lt;b&gt;" in page.partition("<details>")[2]
+    assert "planning</th><td>12.0 s" in page
 
 
 def test_a_crash_names_the_call_that_was_running(settings):
