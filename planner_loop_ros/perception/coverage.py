@@ -10,7 +10,7 @@ from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.perception.cloud import Cloud
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.masks import beyond
-from planner_loop_ros.perception.shapes import corners_of
+from planner_loop_ros.perception.shapes import Footprint, corners_of
 
 MAX_CELLS = 150_000
 
@@ -53,9 +53,18 @@ class Coverage:
         return bool(0 <= row < height and 0 <= col < width and self._ever[row, col])
 
     def update(
-        self, cloud: Cloud, passing: Array, objects: Sequence[SeenObject], hulls: Sequence[Array]
+        self,
+        cloud: Cloud,
+        passing: Array,
+        objects: Sequence[SeenObject],
+        hulls: Sequence[Array],
+        glimpsed: Sequence[Footprint],
     ) -> tuple[Area, ...]:
-        """The patches still unseen. `passing` marks pixels of the arm, its load and intruders."""
+        """The patches still unseen.
+
+        `passing` marks pixels of the arm, its load and intruders. `glimpsed` are things that show
+        too little to be reported as objects; the desk around them stays unseen.
+        """
         sight = cloud.sight(self._probes)
         empty = sight.empty.reshape(self._owed.shape)
         shadow = ((sight.screened | sight.surface) & ~passing[sight.pixels]).reshape(empty.shape)
@@ -69,6 +78,9 @@ class Coverage:
         self._ever |= empty | taken
         # No motion of the arm reveals a standing thing's shadow, so the last sight of it counts.
         self._recent = (self._recent | empty | (shadow & self._last_empty)) & ~taken
+        for box in glimpsed:
+            near = box.beyond(self._probes).reshape(empty.shape) < len(self._block) * self._cell_m
+            self._recent[near] = False
         unseen = (self._owed & ~self._recent & ~taken & ~plinth).view(np.uint8)
         roomy = cv2.erode(unseen, self._block, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
         stats = cv2.connectedComponentsWithStats(cv2.dilate(roomy, self._block))[2][1:]

@@ -73,10 +73,11 @@ class Observer:
         self._label(frame, pairs, words, boxes)
         seen = tuple(track.seen for track in pairs)
 
+        glimpsed = [found for found in objects if found not in pairs.values()]
         if intruders or arm.gripper_holds != self._held:
             self.forget_coverage()
         self._held = arm.gripper_holds
-        for sighting in (*intruders, *with_arm):
+        for sighting in (*intruders, *with_arm, *glimpsed):
             passing[sighting.segment.rows, sighting.segment.cols] = True
         passing = cv2.dilate(passing.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
         x, y, z = arm.tool_pose[:3, 3].tolist()
@@ -84,7 +85,7 @@ class Observer:
             frame.stamp_s,
             seen,
             tuple(missing),
-            self._coverage.update(cloud, passing, seen, arm.hulls),
+            self._coverage.update(cloud, passing, seen, arm.hulls, [s.footprint for s in glimpsed]),
             tuple(
                 replace(found.seen_as(f"intruder {number}"), still=False)
                 for number, found in enumerate(intruders, 1)

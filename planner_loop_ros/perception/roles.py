@@ -10,7 +10,7 @@ from planner_loop_ros.perception.frame import ArmView
 from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.masks import beyond_cell
 from planner_loop_ros.perception.segment import thin
-from planner_loop_ros.perception.sightings import ALOFT_M, Sighting
+from planner_loop_ros.perception.sightings import ALOFT_M, Sighting, share_screened
 
 REACH_M = 0.2
 """How far outside the desk region and the places anything is looked at."""
@@ -30,10 +30,12 @@ def sort_by_role(
     objects, outsiders, with_arm = [], [], []
     for sighting in sightings:
         at_arm = _touches_arm(cloud, sighting, arm_pixels)
-        sighting.screened |= at_arm
+        sighting.behind_arm = at_arm or share_screened(cloud, sighting.segment, arm_pixels) > 0.02
+        sighting.screened |= sighting.behind_arm
         # A cable or a cover that the collision shapes leave out is small and off the table.
         hangs = sighting.aloft and sighting.footprint.width < 0.02
-        if _held(sighting, arm) or (at_arm and (hangs or _between_fingers(sighting, arm))):
+        gripped = sighting.behind_arm and _between_fingers(sighting, arm)
+        if _held(sighting, arm) or gripped or (at_arm and hangs):
             with_arm.append(sighting)
         elif _from_outside(cloud, sighting, layout):
             outsiders.append(sighting)
@@ -86,9 +88,7 @@ def _touches_arm(cloud: Cloud, sighting: Sighting, arm_pixels: Array) -> bool:
 
 def _from_outside(cloud: Cloud, sighting: Sighting, layout: Layout) -> bool:
     outside_m = beyond_cell(layout, sighting.points)
-    left, top, right, bottom = sighting.segment.extent()
-    height, width = cloud.valid.shape
-    cut_off = left == 0 or top == 0 or right == width or bottom == height
+    cut_off = sighting.segment.cut_off(cloud.valid.shape)
     if sighting.floating:
         return bool(outside_m.max() > 0 or cut_off)
     if sighting.aloft and cut_off and outside_m.max() > TOUCH_M:

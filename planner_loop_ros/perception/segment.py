@@ -25,6 +25,11 @@ class Segment:
         rows, cols = self.rows, self.cols
         return int(cols.min()), int(rows.min()), int(cols.max()) + 1, int(rows.max()) + 1
 
+    def cut_off(self, shape: tuple[int, ...]) -> bool:
+        """Whether it runs into the edge of an image of this shape."""
+        left, top, right, bottom = self.extent()
+        return left == 0 or top == 0 or bottom == shape[0] or right == shape[1]
+
     def firm_points(self, count: int) -> Array:
         firm = np.flatnonzero(self.firm)
         return (

@@ -153,13 +153,21 @@ def _round_body(
 
 def complete_under(lower: Footprint, upper: Footprint, camera_xy: Array) -> Footprint:
     """A block that shows one face only is taken to reach as far back as its load, up to square."""
-    if lower.round:
-        return lower
-    axis = lower.axes[1] * np.sign(lower.axes[1] @ (lower.center - camera_xy))
+    axis = _away_from(camera_xy, lower)
     reach_m = np.abs(upper.axes @ axis) @ (upper.length / 2, upper.width / 2)
-    hidden_m = (upper.center - lower.center) @ axis + reach_m - lower.width / 2
-    extra_m = float(np.clip(hidden_m, 0, lower.length - lower.width))
-    return replace(lower, center=lower.center + axis * extra_m / 2, width=lower.width + extra_m)
+    width = float((upper.center - lower.center) @ axis + reach_m + lower.width / 2)
+    return deepened(lower, width, camera_xy)
+
+
+def deepened(box: Footprint, width: float, camera_xy: Array) -> Footprint:
+    """Widened on its far side, to `width` or until it is square."""
+    extra_m = 0.0 if box.round else float(np.clip(width, box.width, box.length) - box.width)
+    center = box.center + _away_from(camera_xy, box) * extra_m / 2
+    return replace(box, center=center, width=box.width + extra_m)
+
+
+def _away_from(camera_xy: Array, box: Footprint) -> Array:
+    return box.axes[1] * np.sign(box.axes[1] @ (box.center - camera_xy))
 
 
 def _fit_box(xy: Array, edge: Array, top: float, lowest: float, noise_m: float) -> Footprint:

@@ -34,6 +34,8 @@ class Sighting:
     """Something nearer borders it, so there may be more of it than shows."""
     rests_on: "Sighting | None" = None
     floating: bool = False
+    behind_arm: bool = False
+    """The arm hides a part of it, which another pose would show."""
     remembered: bool = False
     """Its footprint is from an earlier and fuller view."""
 
@@ -42,7 +44,7 @@ class Sighting:
         """Nothing of it is seen near its support, whether or not the gap is."""
         return self.floating or self.footprint.lowest > self.base + ALOFT_M
 
-    def seen_as(self, object_id: str, support: str = DESK) -> SeenObject:
+    def seen_as(self, object_id: str, support: str | None = DESK) -> SeenObject:
         box = self.footprint
         height = max(box.top - self.base, 0.001)
         return SeenObject(
@@ -59,23 +61,24 @@ class Sighting:
 
 def measure(part: Part) -> Sighting:
     color, points = color_name(part.cloud.color[part.pixels]), thin(part.points, MAX_POINTS)
-    screened = _share_screened(part) > 0.03
+    screened = share_screened(part.cloud, part.segment, part.cloud.raised) > 0.03
+    screened |= part.segment.cut_off(part.cloud.valid.shape)
     return Sighting(part.segment, part.footprint, color, points, part.cloud.table_z, screened)
 
 
-def _share_screened(part: Part) -> float:
-    cloud, segment = part.cloud, part.segment
-    rows, cols = (thin(axis, 200) for axis in part.pixels)
+def share_screened(cloud: Cloud, segment: Segment, screens: Array) -> float:
+    """How much of the segment lies next to a nearer pixel of `screens`."""
+    rows, cols = thin(segment.rows, 200), thin(segment.cols, 200)
     height, width = cloud.valid.shape
     rows_by, cols_by = rows + _AROUND, cols + _AROUND[::-1]
     outside = (rows_by < 0) | (rows_by >= height) | (cols_by < 0) | (cols_by >= width)
     beside = rows_by * ~outside, cols_by * ~outside
     depth_m = cloud.depth_m[rows, cols]
-    nearer = cloud.raised[beside] & (cloud.depth_m[beside] < depth_m - cloud.step_m(depth_m))
+    nearer = ~outside & screens[beside] & (cloud.depth_m[beside] < depth_m - cloud.step_m(depth_m))
     own = np.zeros_like(cloud.valid)
     own[segment.rows, segment.cols] = True
     nearer &= ~own[beside]
-    return float((outside | nearer).any(axis=0).mean())
+    return float(nearer.any(axis=0).mean())
 
 
 def footprint_of(seen: SeenObject) -> Footprint:

@@ -16,6 +16,7 @@ from planner_loop_ros.perception.matching import could_be, match, match_cost, sh
 from planner_loop_ros.perception.part import Part
 from planner_loop_ros.perception.patch import MIN_PIXELS
 from planner_loop_ros.perception.segment import segment_image, unite
+from planner_loop_ros.perception.shapes import deepened
 from planner_loop_ros.perception.sightings import Sighting, footprint_of, measure, settle
 from planner_loop_ros.perception.track import Track
 
@@ -68,16 +69,20 @@ class Tracker:
         partial = {t for t in standing if t in pairs and _partly_hidden(t, pairs[t], sightings)}
         for track in partial:
             pairs[track].footprint, pairs[track].remembered = footprint_of(track.seen), True
+        for track, found in pairs.items():
+            if found.behind_arm and track not in partial:
+                found.footprint = deepened(found.footprint, track.sides[0], cloud.pose[:2, 3])
         if partial:
             settle(cloud, sightings)
         stayed = {track for track, found in pairs.items() if share_in_box(track, found) > 0.3}
         for sighting in sightings:
-            if sighting not in pairs.values():
+            # A box measured from a part would send the fingers into the rest.
+            if sighting not in pairs.values() and not sighting.behind_arm:
                 self.tracks.append(Track(sighting.seen_as(self._new_id(sighting))))
                 pairs[self.tracks[-1]] = sighting
         ids = {sighting: track.seen.id for track, sighting in pairs.items()}
         for track, sighting in pairs.items():
-            support = ids[sighting.rests_on] if sighting.rests_on else DESK
+            support = ids.get(sighting.rests_on) if sighting.rests_on else DESK
             _record(track, sighting, support, track in partial)
         for track in pairs:
             if track.part_of and track.part_of.gone:
@@ -194,7 +199,7 @@ def _partly_hidden(track: Track, sighting: Sighting, sightings: list[Sighting]) 
     )
 
 
-def _record(track: Track, sighting: Sighting, support: str, partial: bool) -> None:
+def _record(track: Track, sighting: Sighting, support: str | None, partial: bool) -> None:
     now, before = sighting.seen_as(track.seen.id, support), track.seen
     still = track.visible and np.linalg.norm(np.subtract(now.center, before.center)) < STILL_M
     track.colors[now.color] += 1

@@ -17,6 +17,7 @@ def test_what_the_gripper_holds_is_missing_not_seen(shape):
 @pytest.mark.parametrize("holds", [False, True])
 def test_a_gripper_over_an_object_does_not_hide_it(holds):
     with desk(thing("red", [0.5, 0.1])) as scene:
+        scene.look()
         scene.put_tool((0.5, 0.1, 0.08))
         assert ids(scene.look(holds=holds)) == ["red block"]
 
@@ -50,5 +51,16 @@ def test_an_object_with_the_hand_down_around_it_is_hidden_not_a_sliver(holds):
         scene.put_tool((0.5, 0.1, 0.015))
         look = scene.look(holds=holds)
         assert (ids(look), [lost.hidden for lost in look.missing]) == ([], [True])
+        scene.put_look_pose(0)
+        assert ids(scene.look()) == ["red block"]
+
+
+@pytest.mark.parametrize("height_m", [0.01, 0.04])
+def test_an_object_first_seen_half_behind_the_arm_is_an_unseen_patch(height_m):
+    with desk(thing("red", [0.5, 0.1], size=[0.12, 0.04, height_m])) as scene:
+        scene.put_tool((0.51, 0.1, 0.08))
+        look = scene.look()
+        assert look.objects == ()
+        assert any(area.contains(0.55, 0.1) for area in look.unseen)
         scene.put_look_pose(0)
         assert ids(scene.look()) == ["red block"]
