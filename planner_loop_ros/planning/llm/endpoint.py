@@ -13,7 +13,10 @@ from planner_loop_ros.planning.llm.settings import LlmSettings
 
 POLL_S = 0.02
 MAX_REPLY_BYTES = 1024 * 1024
-_HEADERS = ("host", "accept", "content-type", "content-length", "user-agent")
+_HEADERS = (
+    *("host", "accept", "content-type", "content-length", "user-agent"),
+    "x-stainless-raw-response",  # The client reads this one back, to leave the body unparsed.
+)
 _MIN_SECRET_CHARS = 8
 """A shorter key is a placeholder, such as "none", and blanking it would garble replies."""
 

@@ -24,8 +24,8 @@ task and the places. Reply with one JSON object, such as, for "neaten up, the st
 "excepting":["stapler"],"subtask":1}],"cannot":""}
 object, excepting: a noun and perhaps a color, in the task's own words; "all" and a plural for \
 several; or "everything". Never put another object in place of one that the task names.
-relation: in, on, out_of (target is a place or one object); cleared (put away), stacked, matched or \
-mismatched (sorted by color), with an empty target.
+relation: in, on, out_of (target is a place or one object); cleared (put away), stacked, \
+matched or mismatched (sorted by color), with an empty target.
 within: empty, or the place that the objects are taken from.
 subtask: 1; count up only for what must happen afterwards.
 If these cannot say all that the task asks, give no predicates and say why in "cannot"."""
