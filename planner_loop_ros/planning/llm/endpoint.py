@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import os
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -115,7 +116,8 @@ class Endpoint:
     def _blank(self, text: str) -> str:
         if len(self._key) < _MIN_SECRET_CHARS:
             return text
-        return text.replace(self._key, "[key]").replace(self._key.replace("/", "\\/"), "[key]")
+        # JSON may escape a slash, and does so again for JSON inside a string.
+        return re.sub(re.escape(self._key).replace("/", r"\\*/"), "[key]", text)
 
 
 def _read_key(variable: str) -> str:
