@@ -22,7 +22,9 @@ class _StrictLoader(yaml.SafeLoader):
 
 
 # launch_ros writes lists into its parameter files with this tag.
-_StrictLoader.add_constructor("tag:yaml.org,2002:python/tuple", _StrictLoader.construct_sequence)
+_StrictLoader.add_constructor(
+    "tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_sequence(node)
+)
 
 
 def parse_yaml(text: bytes | str, source: str) -> Any:

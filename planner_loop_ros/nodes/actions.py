@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient, ActionServer
+from rclpy.action.client import ClientGoalHandle
 from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
 from rclpy.task import Future
@@ -24,9 +25,12 @@ class SentGoal:
     """One goal's progress, to be polled against the caller's own deadline."""
 
     def __init__(self, node: Node, client: ActionClient, goal: Any) -> None:
-        self.status, self.result = Status.PENDING, None
+        self.status = Status.PENDING
+        self.result: Any = None
         self.ended = threading.Event()
-        self._executor, self._handle, self._unwanted = node.executor, None, False
+        assert node.executor
+        self._executor, self._unwanted = node.executor, False
+        self._handle: ClientGoalHandle | None = None
         # Sent from another thread, a quick reply can overtake its future and never complete it.
         self._executor.create_task(self._send, client, goal)
 

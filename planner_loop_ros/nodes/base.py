@@ -20,7 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.nodes.clock import WatchedClock
-from planner_loop_ros.parameter_files import build_settings, is_ros_own, read_parameters
+from planner_loop_ros.parameter_files import Flat, build_settings, is_ros_own, read_parameters
 
 _SHUTDOWN_S = 4.0
 """Under the 5 s that launch allows before it escalates."""
@@ -48,14 +48,14 @@ def _declarations(value: Any, name: str, about: Mapping[str, Any]) -> Iterator[t
 class CellNode(Node):
     def __init__(self, name: str, parameter_files: list[Path]) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
-        given = {}
+        given: Flat = {}
         for path in parameter_files:
             given |= read_parameters(path, self.get_name(), self.get_namespace())
         if "use_sim_time" in given:
             self.set_parameters([Parameter("use_sim_time", value=bool(given["use_sim_time"]))])
-        for key, parameter in self.get_parameters_by_prefix("").items():
+        for key in self.get_parameters_by_prefix(""):
             if not is_ros_own(key):
-                given[key.lower()] = parameter.value
+                given[key.lower()] = self.get_parameter(key).value
                 self.undeclare_parameter(key)
         self.settings = build_settings(given)
         # Read-only, so that nobody can raise a running task's budgets.

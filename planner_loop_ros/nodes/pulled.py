@@ -1,7 +1,7 @@
 """Subscriptions that are read on demand, so that messages nobody needs cost no Python time."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
@@ -17,7 +17,7 @@ class _NeverExecuted(CallbackGroup):
 def withdraw(subscription: Subscription) -> None:
     """Take an ordinary subscription from the executor, so that it can be drained."""
     # Left behind, its event handlers would wake the executor for as long as a message is unread.
-    for entity in (subscription, *subscription.event_handlers):
+    for entity in (subscription, *cast(list[Any], subscription.event_handlers)):
         entity.callback_group = _NeverExecuted()
 
 

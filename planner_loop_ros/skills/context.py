@@ -59,8 +59,10 @@ class SkillContext:
 
         def times_tried(pose: Array) -> int:
             return sum(
-                np.linalg.norm(pose[:3] - old[:3]) < 0.007 and abs(np.sin(pose[3] - old[3])) < 0.5
+                1
                 for old in self.tried
+                if np.linalg.norm(pose[:3] - old[:3]) < 0.007
+                and abs(np.sin(pose[3] - old[3])) < 0.5
             )
 
         return sorted(range(len(poses)), key=lambda index: times_tried(poses[index]))
@@ -135,3 +137,4 @@ class SkillContext:
         gripper = self.robot.gripper
         if self.execution.await_fingers() < gripper.max_width_m - gripper.empty_width_m / 2:
             self.execution.move_fingers(gripper.max_width_m)
+        self.store.save_opening(gripper.max_width_m)

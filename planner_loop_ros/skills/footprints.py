@@ -34,7 +34,13 @@ class Hand:
         self.tip_m = float(points[:, 2].max())
         self.palm_m = self.tip_m - gripper.finger_length_m
         palm = np.abs(points[(points[:, 2] > self.palm_m - 0.06), :2]).max(axis=0)
-        self._palm = Part(0, 0, float(palm[0]), float(palm[1]), self.palm_m)
+        self._body = [Part(0, 0, float(palm[0]), float(palm[1]), self.palm_m)]
+        # Above the palm it may widen, for a wrist or a camera.
+        wider = points[(np.abs(points[:, :2]) > palm + 0.002).any(axis=1)]
+        if len(wider):
+            # The gripper may come down either way round.
+            half = np.abs(wider[:, :2]).max(axis=0)
+            self._body.append(Part(0, 0, float(half[0]), float(half[1]), float(wider[:, 2].max())))
 
     def fingers(self, opening_m: float) -> list[Part]:
         breadth, thickness = self._gripper.finger_size_m
@@ -42,7 +48,7 @@ class Hand:
         return [Part(0, side * reach, breadth / 2, thickness / 2, self.tip_m) for side in (-1, 1)]
 
     def parts(self, opening_m: float) -> list[Part]:
-        return [*self.fingers(opening_m), self._palm]
+        return [*self.fingers(opening_m), *self._body]
 
 
 def turned(x: Array | float, y: Array | float, yaw: Array | float) -> Array:

@@ -117,7 +117,7 @@ def _across_points(
     center = np.array(seen.center[:2])
     half_breadth = gripper.finger_size_m[0] / 2 + 0.003
     for yaw in seen.yaw + np.arange(12) * np.pi / 12:
-        along, across = turned(*(points[:, :2] - center).T, -yaw)
+        along, across = turned(points[:, 0] - center[0], points[:, 1] - center[1], -yaw)
         for shift in np.array([0.0, -0.12, 0.12, -0.25, 0.25]) * seen.size[0]:
             inside = np.abs(along - shift) < half_breadth
             halves = [across[inside & (side * (along - shift) >= 0)] for side in (-1, 1)]

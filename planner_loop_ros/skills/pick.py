@@ -1,13 +1,17 @@
 """Pick: travel, descend, close, lift."""
 
+import math
+
 from planner_loop_ros.core.calls import Reason
+from planner_loop_ros.core.world import SeenObject
+from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.skills.context import SkillContext, Visit
 from planner_loop_ros.skills.execution import SkillFailed
 from planner_loop_ros.skills.grasps import Grasp, rank_grasps
 from planner_loop_ros.skills.grip import Grip
 from planner_loop_ros.skills.routes import BLEND_SHARE
 
-_MOST_GRASPS_PLANNED = 8
+_MOST_GRASPS_PLANNED, _MOST_BLOCKERS = 8, 3
 
 
 def pick(context: SkillContext) -> str:
@@ -25,9 +29,11 @@ def pick(context: SkillContext) -> str:
     if width < grasp.opening_m - 0.002 or gripper.holds(width):
         context.open_fully()
     if grasp.opening_m < gripper.max_width_m - 0.003:
+        context.store.save_opening(grasp.opening_m)
         execution.start_fingers(grasp.opening_m)
     context.follow(visit.down)
     context.store.save_grip(Grip.of(seen, visit.pose))
+    context.store.save_opening(0.0)
     grasped = gripper.holds(execution.move_fingers(0.0))
     # The lift is also the retreat that clears the view, so it runs whatever the fingers found.
     execution.follow(visit.up, open_at_s=None if grasped else visit.up.duration_s / 2)
@@ -54,19 +60,33 @@ def _plan(context: SkillContext) -> tuple[Grasp, Visit]:
     reasons = set()
     for index in context.least_tried([grasp.pose for grasp in grasps])[:_MOST_GRASPS_PLANNED]:
         grasp = grasps[index]
-        drop_m = max(grasp.pose[2] - seen.bottom, context.hand.tip_m)
-        hover_m = max(
-            context.hover_m(grasp.pose, drop_m, neighbours),
-            context.hover_m(grasp.pose, context.hand.tip_m, solids),
-            # The curve into the descent must end above the object.
-            (seen.top + 0.005 - grasp.pose[2] + context.hand.tip_m) / (1 - BLEND_SHARE),
-        )
-        scenes = context.scenes(solids, grasp.opening_m, touching=seen.id)
-        visit = context.visit(scenes, grasp.pose, hover_m)
+        visit = _visit(context, seen, grasp, solids)
         if isinstance(visit, Visit):
             context.tried.append(grasp.pose)
             return grasp, visit
         reasons.add(visit)
     if reasons == {Reason.UNREACHABLE}:
         raise SkillFailed(Reason.UNREACHABLE, f"{seen.id} is out of the arm's reach")
+    taller = [other for other in context.look.objects if other.top > seen.top]
+    for other in sorted(taller, key=lambda each: math.dist(each.center, seen.center))[
+        :_MOST_BLOCKERS
+    ]:
+        without = [solid for solid in solids if solid.name != other.id]
+        if isinstance(_visit(context, seen, grasps[0], without), Visit):
+            raise SkillFailed(Reason.OBSTRUCTED, f"{other.id} is in the way to {seen.id}", other.id)
     raise SkillFailed(Reason.NO_PATH, f"no collision-free way to {seen.id} was found")
+
+
+def _visit(
+    context: SkillContext, seen: SeenObject, grasp: Grasp, solids: list[Solid]
+) -> Visit | Reason:
+    neighbours = [solid for solid in solids if solid.name != seen.id]
+    drop_m = max(grasp.pose[2] - seen.bottom, context.hand.tip_m)
+    hover_m = max(
+        context.hover_m(grasp.pose, drop_m, neighbours),
+        context.hover_m(grasp.pose, context.hand.tip_m, solids),
+        # The curve into the descent must end above the object.
+        (seen.top + 0.005 - grasp.pose[2] + context.hand.tip_m) / (1 - BLEND_SHARE),
+    )
+    scenes = context.scenes(solids, grasp.opening_m, touching=seen.id)
+    return context.visit(scenes, grasp.pose, hover_m)

@@ -10,7 +10,7 @@ from planner_loop_ros.core.layout import DESK, Area
 from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.skills import spots
-from planner_loop_ros.skills.carry import carry
+from planner_loop_ros.skills.carry import carry, withdraw_empty
 from planner_loop_ros.skills.context import SkillContext, Visit
 from planner_loop_ros.skills.execution import SkillFailed
 from planner_loop_ros.skills.grip import Grip
@@ -23,9 +23,8 @@ _UNSETTLED_M = 0.3
 def place(context: SkillContext) -> str:
     step, execution, gripper = context.call.step, context.execution, context.robot.gripper
     name, width = step.object or "the object", execution.read().gripper_width_m
-    if not gripper.holds(width):
-        context.store.save_grip(None)
-        context.open_fully()
+    if not gripper.holds(width) or context.store.is_open_at(width):
+        withdraw_empty(context)
         raise SkillFailed(Reason.NOT_HOLDING, f"{name} is not in the gripper, gripper empty")
     opening = gripper.max_width_m
     if gripper.narrows:
@@ -33,12 +32,12 @@ def place(context: SkillContext) -> str:
     visit = _plan(context, context.grip(), opening)
 
     carry(context, visit.down)
+    context.store.save_opening(opening)
     execution.move_fingers(opening)
     context.store.save_grip(None)
     execution.follow(visit.up, open_at_s=visit.up.duration_s * 0.6)
     context.open_fully()
-    where = f"in the {step.target}" if step.target in context.layout.places else f"on {step.target}"
-    return f"{name} {where.replace(f'on {DESK}', 'on the desk')}, gripper empty"
+    return f"{name} {'in' if step.target in context.layout.places else 'on'} the {step.target}, gripper empty"
 
 
 def _plan(context: SkillContext, grip: Grip, opening_m: float) -> Visit:

@@ -65,6 +65,13 @@ class SkillStore:
     def save_grip(self, grip: Grip | None) -> None:
         self._run("REPLACE INTO state VALUES ('grip', ?)", to_json(grip) if grip else "")
 
+    def is_open_at(self, width_m: float) -> bool:
+        """Whether the fingers were sent to this width, as opposed to stopped there by an object."""
+        return abs(float(self._state("opening") or "inf") - width_m) < 0.003
+
+    def save_opening(self, width_m: float) -> None:
+        self._run("REPLACE INTO state VALUES ('opening', ?)", str(float(width_m)))
+
     @property
     def latch(self) -> str:
         """Why the arm must not move until an operator resumes; empty if it may."""

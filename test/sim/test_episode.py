@@ -93,7 +93,7 @@ def stopped_then_continued(stop_s, resume, show=lambda progress: None):
 
 
 @pytest.mark.parametrize("resume", [True, False])
-@pytest.mark.parametrize("stop_s", [1.5, 2.2, 2.4, 3.6, 4.2, 4.4])
+@pytest.mark.parametrize("stop_s", [1.5, 2.3, 2.5, 2.9, 4.9, 5.05])
 def test_a_task_stopped_at_any_moment_can_be_finished(stop_s, resume):
     ending, left = stopped_then_continued(stop_s, resume)
     assert (ending.outcome, left) == ("done", []), ending.reason
