@@ -73,10 +73,11 @@ class GazeboLaunch:
         )
 
     def actions(self) -> list[Action]:
-        domain = self._environment["ROS_DOMAIN_ID"]
+        keys = ("ROS_DOMAIN_ID", "ROS_AUTOMATIC_DISCOVERY_RANGE", "RMW_IMPLEMENTATION")
+        joining = " ".join(f"{key}={self._environment[key]}" for key in keys)
         # The cell comes first: a mistake in its parameters then stops the launch before Gazebo.
         return [
-            LogInfo(msg=f"the simulation is on ROS_DOMAIN_ID={domain}, on this computer only"),
+            LogInfo(msg=f"the simulation has its own ROS graph; to join it: export {joining}"),
             self._privately(self._cell(), *self._gazebo(), *self._drivers()),
         ]
 
@@ -110,7 +111,7 @@ class GazeboLaunch:
             self._node(
                 "robot_state_publisher",
                 "robot_state_publisher",
-                parameters=[description | {"use_sim_time": True}],
+                parameters=[description],
             ),
             self._node(
                 "ros_gz_sim",

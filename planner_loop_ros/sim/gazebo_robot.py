@@ -19,6 +19,8 @@ from planner_loop_ros.yaml_file import read_yaml
 
 CONTROLLERS = ("joint_state_broadcaster", "arm_controller", "gripper_controller")
 _FINGER_SLACK_M = 0.002
+_STUD_M, _STUD_APART_M, _STUDS_BACK_M = 0.0015, 0.011, (0.003, 0.014)
+"""A fingertip's four studs: their height, their spacing across, and their rows from the tip."""
 
 
 def sources(scenario: Scenario) -> dict[str, Any]:
@@ -136,12 +138,16 @@ def _make_finger(
 ) -> None:
     (link,) = urdf.findall(f"link[@name='{name}']")
     (joint,) = urdf.findall(f"joint[@name='{joint_name}']")
-    # Contacts between a mesh and a cylinder come and go; a flat pad's are steady.
     link[:] = [part for part in link if part.tag not in ("collision", "inertial")]
     breadth_m, thickness_m = hand.finger_size_m
-    pad = ET.SubElement(link, "collision")
-    ET.SubElement(pad, "origin", xyz=words(0, side * thickness_m / 2, reach_m / 2))
-    element(pad, "geometry/box").set("size", words(breadth_m, thickness_m, reach_m))
+    body = ET.SubElement(link, "collision")
+    ET.SubElement(body, "origin", xyz=words(0, side * (thickness_m + _STUD_M) / 2, reach_m / 2))
+    element(body, "geometry/box").set("size", words(breadth_m, thickness_m - _STUD_M, reach_m))
+    # Two flat faces can meet in one computed contact, about which the object then swings.
+    for x, back_m in itertools.product((-_STUD_APART_M / 2, _STUD_APART_M / 2), _STUDS_BACK_M):
+        stud = ET.SubElement(link, "collision")
+        ET.SubElement(stud, "origin", xyz=words(x, side * 2 * _STUD_M, reach_m - back_m))
+        element(stud, "geometry/sphere").set("radius", str(2 * _STUD_M))
     inertial = ET.SubElement(link, "inertial")
     ET.SubElement(inertial, "mass", value="0.1")
     ET.SubElement(

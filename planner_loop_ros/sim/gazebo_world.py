@@ -1,6 +1,7 @@
 """A scenario as a Gazebo world. It refers to no other file, so nothing is downloaded."""
 
 import math
+import re
 import xml.etree.ElementTree as ET
 from collections.abc import Sequence
 from dataclasses import fields
@@ -16,8 +17,8 @@ from planner_loop_ros.sim.shapes import Part
 
 WORLD, ROBOT, CAMERA_TOPIC = "desk", "robot", "/camera"
 CAMERA_HZ = 5
-_STEP_S = 0.004
-"""Half of the controllers' period. With shorter ones, two cores fall far behind real time."""
+_STEP_S = 0.002
+"""With longer steps, a held object creeps round between the fingers."""
 _TABLE_RGB, _FIXTURE_RGB, _FLOOR_RGB = (0.74, 0.68, 0.58), (0.42, 0.44, 0.47), (0.25, 0.25, 0.27)
 
 
@@ -40,7 +41,7 @@ def refuse_unsupported(scenario: Scenario) -> None:
 def model_names(scenario: Scenario) -> dict[str, str]:
     """Gazebo's name for each object. A scenario's names may hold what SDF forbids."""
     return {
-        item.name: f"{index}_{''.join(c if c.isascii() and c.isalnum() else '_' for c in item.name)}"
+        item.name: re.sub("[^a-z0-9]", "_", f"{index}_{item.name}")
         for index, item in enumerate(scenario.every_object())
     }
 

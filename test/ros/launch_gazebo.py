@@ -12,7 +12,7 @@ from pathlib import Path
 import launch_testing
 import psutil
 from control_msgs.action import FollowJointTrajectory, GripperCommand
-from launch.actions import IncludeLaunchDescription
+from launch.actions import IncludeLaunchDescription, SetLaunchConfiguration
 from planner_loop_ros.action import RunTask
 from rclpy.action import ActionServer
 
@@ -54,6 +54,8 @@ def generate_test_description():
     }
     return LaunchDescription(
         [
+            # On a busy machine, Python alone can take launch's usual 5 s to exit.
+            SetLaunchConfiguration("sigterm_timeout", "60"),
             IncludeLaunchDescription(
                 str(share_dir() / "launch" / "gazebo.launch.py"), launch_arguments=arguments.items()
             ),
@@ -88,7 +90,8 @@ class TestGazebo(unittest.TestCase):
 
     def test_2_a_task_survives_a_moved_object_and_gazebo_agrees(self, proc_info, proc_output):
         environment, scenario = simulation_environment(proc_info), load_scenario(SCENARIO)
-        self.assertEqual(len(not_cleared(scenario, environment)), 2)
+        proc_output.assertWaitFor("removed blue cylinder", stream="stdout", timeout=PATIENCE_S)
+        self.assertEqual(list(not_cleared(scenario, environment)), ["red block"])
         action = [f"{NAMESPACE}/run_task", "planner_loop_ros/action/RunTask"]
         output = subprocess.check_output(
             ["ros2", "action", "send_goal", "--feedback", *action, "{task: clear the desk}"],
@@ -98,8 +101,8 @@ class TestGazebo(unittest.TestCase):
         )
         self.assertRegex(output, r"(?s)Feedback:.*pick red block.*outcome: done.*SUCCEEDED")
         self.assertGreater(len(re.findall(r"kind: call\n *text: pick red block", output)), 1)
-        for event in ("moved red block", "removed blue cylinder", "added green block"):
-            proc_output.assertWaitFor(event, stream="stdout", timeout=1)
+        for event in ("moved red block", "added green block", "moved green block"):
+            proc_output.assertWaitFor(event, stream="stdout", timeout=PATIENCE_S)
         self.assertEqual(not_cleared(scenario, environment), {})
 
     def test_3_the_users_domain_heard_nothing(self, proc_info):

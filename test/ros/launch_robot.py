@@ -8,7 +8,12 @@ from pathlib import Path
 import launch_testing
 import numpy as np
 import xacro
-from launch.actions import IncludeLaunchDescription, SetEnvironmentVariable, TimerAction
+from launch.actions import (
+    IncludeLaunchDescription,
+    SetEnvironmentVariable,
+    SetLaunchConfiguration,
+    TimerAction,
+)
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from planner_loop_ros.action import Look, Place, RunTask
@@ -64,6 +69,8 @@ def generate_test_description():
     return LaunchDescription(
         [
             SetEnvironmentVariable("HOME", home.name),
+            # On a busy machine, Python alone can take launch's usual 5 s to exit.
+            SetLaunchConfiguration("sigterm_timeout", "60"),
             IncludeLaunchDescription(
                 str(share_dir() / "launch" / "robot.launch.py"), launch_arguments=arguments.items()
             ),

@@ -6,5 +6,6 @@ objects:
   - {name: blue cylinder, shape: cylinder, color: blue, at: [0.4, 0.3]}
 events:
   - {when: {approached: red block}, move: red block, to: [0.52, -0.02]}
-  - {when: {lifted: red block}, remove: blue cylinder}
-  - {when: {placed: red block}, add: {name: green block, color: green, at: [0.6, 0.3]}}
+  - {when: {seconds: 0}, remove: blue cylinder}
+  - {when: {lifted: red block}, add: {name: green block, color: green, at: [0.53, -0.25]}}
+  - {when: {placed: red block}, move: green block, to: [0.54, -0.24]}

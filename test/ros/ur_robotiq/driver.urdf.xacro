@@ -1,10 +1,8 @@
 <!-- A UR5e with a Robotiq 2F-85, on ros2_control's mock hardware. -->
 <robot xmlns:xacro="http://wiki.ros.org/xacro" name="ur">
   <xacro:include filename="$(find ur_description)/urdf/ur.urdf.xacro"/>
-  <xacro:include filename="$(find robotiq_description)/urdf/ur_to_robotiq_adapter.urdf.xacro"/>
   <xacro:include filename="$(find robotiq_description)/urdf/robotiq_2f_85_macro.urdf.xacro"/>
-  <xacro:ur_to_robotiq prefix="" parent="tool0" child="gripper_mount"/>
-  <xacro:robotiq_gripper name="gripper" prefix="" parent="gripper_mount" include_ros2_control="false">
+  <xacro:robotiq_gripper name="gripper" prefix="" parent="tool0" include_ros2_control="false">
     <origin xyz="0 0 0" rpy="0 0 0"/>
   </xacro:robotiq_gripper>
 

@@ -14,7 +14,7 @@
       <xacro:pairs one="${one}" others="${others[1:]}"/>
     </xacro:if>
   </xacro:macro>
-  <xacro:never_collide links="${['wrist_3_link', 'ur_to_robotiq_link', 'robotiq_85_base_link']
+  <xacro:never_collide links="${['wrist_3_link', 'robotiq_85_base_link']
     + ['robotiq_85_left_' + part + '_link' for part in parts]
     + ['robotiq_85_right_' + part + '_link' for part in parts]}"/>
 </robot>
