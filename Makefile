@@ -24,7 +24,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 test-models: .venv/dev
-	$(PIP) torch transformers gguf
+	$(PIP) torch transformers gguf==0.19.0
 	$(BIN)/pytest -q -m models
 
 .venv/installed: setup.py setup.cfg CMakeLists.txt $(INTERFACES)

@@ -11,12 +11,13 @@ from planner_loop_ros.motion.backends import MotionSettings
 from planner_loop_ros.motion.robot import RobotSettings
 from planner_loop_ros.perception.camera_settings import CameraSettings
 from planner_loop_ros.perception.settings import PerceptionSettings
+from planner_loop_ros.planning.llm.settings import LlmSettings
 from planner_loop_ros.skills.runner import RunnerSettings
 
 
 @dataclass(frozen=True)
 class PlannerSettings:
-    kind: str = declare("symbolic", "`symbolic`, or `module:factory` for a planner of your own.")
+    kind: str = declare("symbolic", "`symbolic`, `llm`, or `module:factory` for your own planner.")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Settings(RunnerSettings, RobotSettings):
     budget: Budget = declare(Budget, "The caps on one task.")
     recovery: Recovery = declare(Recovery, "The recovery ladder.")
     planner: PlannerSettings = declare(PlannerSettings, "What chooses the steps.")
+    llm: LlmSettings = declare(LlmSettings, "The language model, used if `planner.kind` is `llm`.")
     plugins: dict[str, str] = declare(dict, "Further skills, as `name: module:object`.")
     motion: MotionSettings = declare(MotionSettings, "What plans the motions.")
     camera: CameraSettings = declare(CameraSettings, "The RGB-D camera.")

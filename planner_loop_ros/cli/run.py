@@ -1,12 +1,14 @@
 """`planner-loop run`."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import yaml
 
 from planner_loop_ros.action import RunTask
 from planner_loop_ros.cli.client import PlannerClient, add_graph_arguments, caught_signals
+from planner_loop_ros.cli.confirm import run_confirmed
 from planner_loop_ros.cli.display import Display
 from planner_loop_ros.yaml_file import read_yaml
 
@@ -27,7 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def send(goal: RunTask.Goal, arguments: argparse.Namespace) -> int:
     display = Display(arguments.json)
     with caught_signals() as caught, PlannerClient(arguments.namespace, arguments.wait) as client:
-        return display.result(client.run(goal, display.progress, lambda: caught))
+        once = partial(client.run, show=display.progress, interrupted=lambda: caught)
+        return display.result(run_confirmed(once, goal, lambda: caught))
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -4,12 +4,14 @@ import argparse
 import os
 import tempfile
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from planner_loop_ros.action import RunTask
 from planner_loop_ros.cli.client import PlannerClient, caught_signals
+from planner_loop_ros.cli.confirm import run_confirmed
 from planner_loop_ros.cli.display import Display
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.msg import TaskStatus
@@ -90,7 +92,8 @@ def run(arguments: argparse.Namespace) -> int:
             client.check = graph.check
             goal = RunTask.Goal(task=arguments.task or scenario.task)
             display.say(f"simulating on this machine alone, with ROS_DOMAIN_ID={domain}")
-            result = client.run(goal, show, lambda: caught)
+            once = partial(client.run, show=show, interrupted=lambda: caught)
+            result = run_confirmed(once, goal, lambda: caught)
             client.check = lambda: None
             truth = graph.truth() if result.journal else {}
     return display.result(

@@ -35,6 +35,8 @@ class Loop:
         self._motion_ended_s = 0.0
         self._leaving: End | None = None
         """How the task will end once the gripper is empty."""
+        self._late_plan: Plan | None = None
+        """One that took so long that the desk may have changed; the next look vets it."""
 
     def run(self, last_look: Look | None = None, dry_run: bool = False) -> Ending:
         memory, stop = self._memory, self._ports.stop
@@ -104,12 +106,17 @@ class Loop:
             ports.eyes.frame,
         )
         decision = Decision(situation, grounding, grip, self._recovery, cap)
+        late_plan, self._late_plan = self._late_plan, None
         choice = (
             self._leaving
             or self._vet_goal(goal, grounding)
             or (None if grip.is_full else self._advance(goal, grounding, verdict))
-            or decision.choose(self._plan)
+            or decision.choose(lambda situation: late_plan or self._plan(situation))
         )
+        if not isinstance(choice, Act):
+            self._late_plan = None
+        elif self._late_plan:
+            choice = Pause("looking again, since the plan took a while")
         if isinstance(choice, End) and grip.is_full and choice.outcome != Outcome.REJECTED:
             self._leaving, last = choice, decision.put_down("the task is ending")
             still_held = f"{choice.reason}; the gripper still holds {situation.held or 'something'}"
@@ -169,6 +176,7 @@ class Loop:
         return Pause(f"subtask {memory.subtask - 1} is met", "subtask")
 
     def _plan(self, situation: Situation) -> Plan:
+        started_s = self._ports.stop.clock()
         try:
             plan = self._ports.planner.plan(situation)
         except (Fault, Stopped):
@@ -176,6 +184,8 @@ class Loop:
         except Exception as error:
             raise Fault(f"the planner failed: {error!r}") from error
         plan = Plan(tuple(plan.steps[: situation.max_steps]), plan.cannot)
+        if self._ports.stop.clock() - started_s > self._recovery.max_plan_age_s:
+            self._late_plan = plan
         self._tell("plan", plan, ", ".join(map(words, plan.steps)) or plan.cannot or "done")
         return plan
 

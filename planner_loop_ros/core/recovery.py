@@ -19,6 +19,7 @@ class Recovery:
     max_spot_searches: int = declare(2, "Searches for room before a target counts as full.", 1, 100)
     max_obstacles: int = declare(3, "Obstacles moved for one objective.", 0, 100)
     max_put_downs: int = declare(3, "Tries at emptying the gripper.", 1, 100)
+    max_plan_age_s: float = declare(2.0, "A slower plan is checked against a new look.", 0.1, 600)
     max_refusals: int = declare(3, "Plans refused in a row before the task ends.", 1, 100)
 
 

@@ -40,8 +40,7 @@ from planner_loop_ros.nodes.views import TaskView
 from planner_loop_ros.perception.detector import load_detector
 from planner_loop_ros.perception.lookout import Lookout
 from planner_loop_ros.planning.goal_file import parse_goal
-from planner_loop_ros.planning.grammar import parse_task
-from planner_loop_ros.plugins import make_planner, skill_plugins
+from planner_loop_ros.plugins import Planning, skill_plugins
 from planner_loop_ros.skills.runner import latched
 
 
@@ -53,7 +52,8 @@ class PlannerNode(CellNode):
         self._joints = joints = JointFeed(self, settings, self.watched_clock)
         self._feed = CameraFeed(self, settings, self.robot, joints)
         self._skills, self._checker = SkillsPeer(self, joints), CheckerPeer(self)
-        self._planner, self._plugins = make_planner(settings), skill_plugins(settings)
+        self._planning = Planning(settings, lambda: joints.read().joints)
+        self._plugins = skill_plugins(settings)
         self._detector = load_detector(settings.perception.detector_model)
         self._stop = Stop()
         self._running: ServerGoalHandle | None = None
@@ -160,20 +160,23 @@ class PlannerNode(CellNode):
         )
         self._view.eyes = eyes
         graph = TaskPorts(self._skills, self._checker, eyes, stop)
+        reader, planner = self._planning.for_run(stop, journal, lambda: graph.save())
 
         def understand(text: str) -> Goal:
-            return (parse_goal if request.goal_yaml else parse_task)(text, settings)
+            return parse_goal(text, settings) if request.goal_yaml else reader.understand(text)
 
         with journal:
             ports = Ports(
-                understand, eyes, graph, graph, self._planner, journal, stop, report, self._plugins
+                understand, eyes, graph, graph, planner, journal, stop, report, self._plugins
             )
             loop = Loop(ports, settings, settings.budget, settings.recovery, memory)
             graph.save = loop.save
             ending = loop.run(last_look, request.dry_run)
         if ending.outcome == Outcome.OUT_OF_TIME:
             self._skills.halt()
-        return _result(ending, journal.path)
+        result = _result(ending, journal.path)
+        result.proposed_goal = reader.proposed_goal
+        return result
 
     def _begin(self, request: RunTask.Goal) -> tuple[Journal, Memory, None]:
         if self._skills.latch.text and not request.dry_run:

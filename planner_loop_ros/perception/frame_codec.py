@@ -33,6 +33,11 @@ def encode_frame(frame: Frame) -> bytes:
     return b"".join([json.dumps(header).encode(), b"\n", color, depth])
 
 
+def color_jpeg(data: bytes) -> bytes:
+    line, _, images = data.partition(b"\n")
+    return images[: json.loads(line)["color_jpeg_bytes"]]
+
+
 def decode_frame(data: bytes) -> Frame:
     line, _, images = data.partition(b"\n")
     try:

@@ -22,8 +22,7 @@ from planner_loop_ros.motion.trajectory import Trajectory
 from planner_loop_ros.parameter_files import build_settings
 from planner_loop_ros.perception.detector import load_detector
 from planner_loop_ros.perception.lookout import Capture, Inspector, Lookout, arm_view
-from planner_loop_ros.planning.grammar import parse_task
-from planner_loop_ros.plugins import make_planner, skill_plugins
+from planner_loop_ros.plugins import Planning, skill_plugins
 from planner_loop_ros.settings import Settings
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.cell_settings import cell_parameters
@@ -148,9 +147,11 @@ class Episode:
     ) -> Ending:
         """To resume another episode in the same cell, take its `memory` and give its last look."""
         settings = self.settings
+        recorder = recorder or _NoRecord()
+        planning = Planning(settings, lambda: self.drivers.read().joints)
+        reader, planner = planning.for_run(self.stop, recorder, lambda: None)
         ports = Ports(
-            lambda text: parse_task(text, settings),
-            *(self.eyes, self, self, make_planner(settings), recorder or _NoRecord()),
+            *(reader.understand, self.eyes, self, self, planner, recorder),
             *(self.stop, progress, self._plugins),
         )
         return Loop(ports, settings, settings.budget, settings.recovery, self.memory).run(last_look)

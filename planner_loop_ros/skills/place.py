@@ -37,7 +37,8 @@ def place(context: SkillContext) -> str:
     context.store.save_grip(None)
     execution.follow(visit.up, open_at_s=visit.up.duration_s * 0.6)
     context.open_fully()
-    return f"{name} {'in' if step.target in context.layout.places else 'on'} the {step.target}, gripper empty"
+    word = "in" if step.target in context.layout.places else "on"
+    return f"{name} {word} the {step.target}, gripper empty"
 
 
 def _plan(context: SkillContext, grip: Grip, opening_m: float) -> Visit:
