@@ -40,6 +40,8 @@ def spread(values: list[float]) -> str:
 
 def at_720p(frame: Frame) -> Frame:
     """Enlarged to 960x720, then widened to 1280 by repeating the outer columns."""
+    color: Array
+    depth_m: Array
     color, depth_m = (
         cv2.copyMakeBorder(
             cv2.resize(image, None, fx=1.5, fy=1.5, interpolation=cv2.INTER_NEAREST_EXACT),

@@ -49,9 +49,10 @@ def color_name(pixels: Array) -> str:
     brightness = pixels.max(axis=1)
     lit = pixels[np.argsort(brightness)[int(0.6 * len(pixels)) : int(0.9 * len(pixels)) + 1]]
     hue, saturation, value = colorsys.rgb_to_hsv(*(lit.mean(axis=0) / 255))
-    if saturation < 0.2 or saturation * value < 0.08:
-        return "black" if value < 0.25 else "gray" if value < 0.68 else "white"
     name = next(name for limit, name in _HUES_UP_TO_DEG.items() if hue * 360 <= limit)
+    # Shade and auto white balance give white things a blue cast.
+    if saturation < (0.3 if name == "blue" else 0.2) or saturation * value < 0.08:
+        return "black" if value < 0.25 else "gray" if value < 0.68 else "white"
     if name == "orange" and value < 0.58:
         return "brown"
     return "pink" if name == "red" and saturation < 0.5 and value > 0.6 else name
