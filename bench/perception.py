@@ -40,17 +40,13 @@ def spread(values: list[float]) -> str:
 
 def at_720p(frame: Frame) -> Frame:
     """Enlarged to 960x720, then widened to 1280 by repeating the outer columns."""
-    color: Array
-    depth_m: Array
-    color, depth_m = (
-        cv2.copyMakeBorder(
-            cv2.resize(image, None, fx=1.5, fy=1.5, interpolation=cv2.INTER_NEAREST_EXACT),
-            *(0, 0, 160, 160),
-            cv2.BORDER_REPLICATE,
-        )
-        for image in (frame.color, frame.depth_m)
-    )
+
+    def enlarged(image: Array) -> Array:
+        image = cv2.resize(image, None, fx=1.5, fy=1.5, interpolation=cv2.INTER_NEAREST_EXACT)
+        return cv2.copyMakeBorder(image, 0, 0, 160, 160, cv2.BORDER_REPLICATE)
+
     scaling = np.array([[1.5, 0, 160.25], [0, 1.5, 0.25], [0, 0, 1]])
+    color, depth_m = enlarged(frame.color), enlarged(frame.depth_m)
     return replace(frame, color=color, depth_m=depth_m, intrinsics=scaling @ frame.intrinsics)
 
 
