@@ -16,7 +16,7 @@ TASK = "I want the green block in the tray"
 def test_a_models_goal_runs_once_the_operator_says_yes(tmp_path):
     reading = goal({"object": "green block", "relation": "in", "target": "tray"})
     ours, theirs = pty.openpty()
-    with ScriptedServer(reading, good_model) as server, open(ours, "r+b", 0) as terminal:
+    with ScriptedServer(reading, good_model) as server, os.fdopen(ours, "r+b", 0) as terminal:
         llm = {"base_url": server.url, "model": "scripted", "vision": True}
         given = {"planner": {"kind": "llm"}, "llm": llm, "journal": {"directory": str(tmp_path)}}
         (params := tmp_path / "params.yaml").write_text(yaml.safe_dump(given))
