@@ -20,8 +20,10 @@
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>pinocchio</exec_depend>
+  <exec_depend>python3-httpx</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-openai-pip</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

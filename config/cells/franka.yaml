@@ -1,8 +1,11 @@
-# A Franka Panda with its hand, under franka_ros2. With an FR3, write fr3 for panda.
+# A Franka Panda with its hand, under franka_ros2. With an FR3, write fr3 for panda, and use
+# its own MoveIt config.
 #
-#   ros2 launch planner_loop_ros robot.launch.py moveit_config:=franka_moveit_config \
-#     srdf:=srdf/panda_arm.srdf.xacro xacro_args:=hand:=true cell:=franka.yaml
+#   ros2 launch planner_loop_ros robot.launch.py cell:=franka.yaml \
+#     moveit_config:=moveit_resources_panda_moveit_config
 #
+# Plan with a URDF whose collision shapes are meshes, as that one's are. Franka's coarse
+# self-collision capsules reach beyond the fingertips and into the table, and forbid every motion.
 # Copy this file, then measure the desk, the tray and the workspace, and check the look poses.
 # Lengths are in metres, in the arm's base frame.
 /**:

@@ -93,7 +93,7 @@ class GazeboLaunch:
         # Through a shell, as ros_gz_sim's launch file starts it, Gazebo outlives the launch.
         return [
             ExecuteProcess(
-                cmd=["gz", "sim", *words], name="gazebo", output="screen", on_exit=Shutdown()
+                cmd=["gz", "sim", *words], name="gazebo", output="screen", on_exit=_end_launch
             )
             for words in commands
         ]
@@ -160,7 +160,7 @@ class GazeboLaunch:
         if self._scenario.events:
             director = [*_module("sim.gazebo_events"), str(self._file)]
             actions.append(
-                ExecuteProcess(cmd=director, name="events", output="screen", on_exit=Shutdown())
+                ExecuteProcess(cmd=director, name="events", output="screen", on_exit=_end_launch)
             )
         if task := self._given["task"]:
             client = f"{get_package_prefix(PACKAGE)}/lib/{PACKAGE}/planner-loop"
@@ -171,6 +171,14 @@ class GazeboLaunch:
                 )
             )
         return [self._privately(*actions)]
+
+
+def _end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:
+    if context.is_shutdown:
+        return []
+    if event.returncode:
+        raise Fault(f"{event.process_name} died with status {event.returncode}")
+    return [Shutdown()]
 
 
 def _module(name: str) -> list[str]:

@@ -1,0 +1,25 @@
+import subprocess
+import xml.etree.ElementTree as ET
+
+from planner_loop_ros.core.declared import build
+from planner_loop_ros.sim.gazebo_world import model_names, world_sdf
+from planner_loop_ros.sim.scenario import Scenario
+
+NAMES = ["<mug> & ::", "pen é", "pen è", "robot", "__bowl__", "world"]
+SHAPES = ["mug", "pen", "pen", "bottle", "bowl", "box"]
+
+
+def test_gazebo_accepts_every_shape_under_any_name(tmp_path):
+    objects = [
+        {"name": name, "shape": shape, "at": [0.6, 0.18 * index - 0.5]}
+        for index, (name, shape) in enumerate(zip(NAMES, SHAPES, strict=True))
+    ]
+    scenario = build(Scenario, {"task": "none", "objects": objects})
+    sdf = world_sdf(scenario, (1, 0, 1, 1, 0, 0, 0), 50)
+    (path := tmp_path / "world.sdf").write_text(sdf)
+    assert "Valid" in subprocess.check_output(["gz", "sdf", "--check", path], text=True)
+    world = ET.fromstring(sdf)
+    assert not world.findall(".//uri")
+    for name, model in model_names(scenario).items():
+        (pose,) = world.findall(f"world/model[@name='{model}']/pose")
+        assert tuple(map(float, pose.text.split()[:3])) == scenario.start_centres()[name]
