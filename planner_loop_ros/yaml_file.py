@@ -1,5 +1,6 @@
 """The one place where users' YAML is parsed."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,9 @@ def parse_yaml(text: bytes | str, source: str) -> Any:
     try:
         return yaml.load(text, _StrictLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise BadInput(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
+        cause = str(error).replace("\xa0", "<no-break space>")
+        cause = re.sub(r'in "<\w+ string>",', "at", " ".join(cause.split()))
+        raise BadInput(f"{source} is not valid YAML: {cause}") from None
 
 
 def read_yaml(path: Path) -> Any:

@@ -2,7 +2,9 @@
 
 import argparse
 import importlib
+import io
 import sys
+from typing import cast
 
 from planner_loop_ros.core.errors import BadInput, Fault
 
@@ -27,8 +29,12 @@ def main() -> None:
             module = importlib.import_module(f"planner_loop_ros.cli.{name}")
             module.add_arguments(command)
     arguments = parser.parse_args()
+    # A name that the terminal cannot show must not end a running task's client.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         sys.exit(module.run(arguments))
+    except KeyboardInterrupt:
+        sys.exit(1)
     except (BadInput, Fault) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, BadInput) else 1)

@@ -105,6 +105,7 @@ def test_these_move_nothing(rig, goal, outcome):
 
 def test_budgets_are_described_and_cannot_be_raised(rig):
     name, node = "budget.max_skill_calls", rig.client.node
+    assert "max_skill_calls 50" in rig.graph.log("planner")
     describe = node.create_client(DescribeParameters, "planner/describe_parameters")
     change = node.create_client(SetParameters, "planner/set_parameters")
     assert rig.client.spin_until(

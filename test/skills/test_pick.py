@@ -55,3 +55,12 @@ def test_a_neighbour_in_the_fingers_way_is_named():
     with episode(bar, thing("blue", [0.5, 0.141], size=(0.1, 0.05, 0.05))) as run:
         result = call(run, "pick", "red block")
         assert (result.reason, result.blocker) == (Reason.OBSTRUCTED, "blue block")
+
+
+def test_a_gripper_that_cannot_grasp_twice_is_opened_between_grasps():
+    with episode(RED, faults={"slip": 1.0}, parameters={"gripper.narrows": False}) as run:
+        grip, widths = run.drivers.grip, []
+        run.drivers.grip = lambda width_m: widths.append(width_m) or grip(width_m)
+        for attempt in range(2):
+            call(run, "pick", "red block", attempt=attempt)
+        assert widths == [0.0, 0.08, 0.0, 0.08]
