@@ -3,21 +3,17 @@
 import argparse
 import signal
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import rclpy
 from rclpy.action import ActionClient
-from rclpy.exceptions import InvalidNamespaceException
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from planner_loop_ros.action import RunTask
-from planner_loop_ros.core.errors import BadInput, Fault
+from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.msg import TaskStatus
 from planner_loop_ros.nodes import names
+from planner_loop_ros.nodes.guest import Guest
 from planner_loop_ros.nodes.heartbeat import Heartbeat
 
 _ANSWER_S, _STOPPING_S, _SILENCE_S = 10.0, 15.0, 3.0
@@ -43,58 +39,25 @@ def caught_signals() -> Iterator[list[int]]:
             signal.signal(each, handler)
 
 
-class PlannerClient:
+class PlannerClient(Guest):
     def __init__(
         self, namespace: str = "", wait_s: float = 10.0, domain: int | None = None
     ) -> None:
-        self._wait_s, self._context = wait_s, rclpy.Context()
-        rclpy.init(
-            args=[],
-            context=self._context,
-            domain_id=domain,
-            signal_handler_options=SignalHandlerOptions.NO,
-        )
-        try:
-            self.node = rclpy.create_node(
-                f"planner_loop_{uuid.uuid4().hex[:8]}",
-                context=self._context,
-                namespace=namespace,
-                start_parameter_services=False,
-                enable_rosout=False,
-            )
-        except InvalidNamespaceException as error:
-            raise BadInput(str(error)) from None
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self.node)
+        super().__init__("planner_loop", namespace, domain)
+        self._wait_s = wait_s
         self._tasks = ActionClient(self.node, RunTask, names.RUN_TASK)
         self._stop = self.node.create_client(Trigger, names.STOP)
         self._beats = Heartbeat(self.node, names.RUNNING_TASK)
-        self.check: Callable[[], None] = lambda: None
-        """Called during every wait; it may raise to end it."""
 
-    def __enter__(self) -> "PlannerClient":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._executor.shutdown()
+    def __exit__(self, *details: object) -> None:
         self._tasks.destroy()
-        self.node.destroy_node()
-        self._context.shutdown()
-
-    def spin_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
-        deadline_s = time.monotonic() + timeout_s
-        while not condition():
-            self.check()
-            if time.monotonic() > deadline_s:
-                return False
-            self._executor.spin_once(0.02)
-        return True
+        super().__exit__(*details)
 
     def _await_planner(self, ready: Callable[[], object]) -> None:
         if not self.spin_until(ready, self._wait_s):
             raise Fault(
                 f"no planner node in namespace {self.node.get_namespace()} on ROS domain "
-                f"{self._context.get_domain_id()}; is it launched, and are --namespace and "
+                f"{self.context.get_domain_id()}; is it launched, and are --namespace and "
                 "ROS_DOMAIN_ID right?"
             )
 

@@ -76,6 +76,7 @@ class SkillsNode(CellNode):
             self.get_logger().error(str(fault))
 
     def _clear_latch(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._safety.poll()
         response.message = self._safety.objection or (
             "a skill is still running" if self.busy else ""
         )
@@ -87,6 +88,7 @@ class SkillsNode(CellNode):
     def _beat(self) -> None:
         self._latch_publisher.publish(String(data=self._store.latch))
         self.watched_clock.now_s()
+        self._safety.find_latching_publisher()
         self._safety.poll()
         if self._supervised_id and self._wanted.silent_s > self.settings.watchdog.node_timeout_s:
             self._stop("the planner node has gone silent")
@@ -100,6 +102,7 @@ class SkillsNode(CellNode):
     def _check_stop(self) -> None:
         if why := self._stop_why or self.closing:
             raise Stopped(why)
+        self._safety.poll()
         if self._safety.objection:
             raise Fault(self._safety.objection)
 

@@ -2,29 +2,25 @@
 
 import math
 import time
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import rclpy
 from rcl_interfaces.srv import GetParameters, ListParameters
-from rclpy.exceptions import InvalidNamespaceException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 from sensor_msgs import msg as sensor_msgs
 from std_msgs.msg import String
 
-from planner_loop_ros.core.errors import BadInput, Fault
+from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.doctor.survey import JOINT_STATE, Graph, Offer, Stream, Survey, named
 from planner_loop_ros.doctor.wiring import camera_topics, joint_topics
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.nodes.camera_pose import CameraPose
+from planner_loop_ros.nodes.guest import Guest
 from planner_loop_ros.nodes.messages import seconds
 from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.parameter_files import NODES, Flat
@@ -34,40 +30,17 @@ _FEEDBACK_TOPIC, _FEEDBACK_TYPE = "/_action/feedback", "_FeedbackMessage"
 _SETTLE_S = 0.7
 
 
-class Surveyor:
+class Surveyor(Guest):
     def __init__(self, namespace: str, wait_s: float) -> None:
         """`wait_s` bounds each wait for something that may not exist."""
-        self._wait_s, self._context = wait_s, rclpy.Context()
-        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        try:
-            self._node = rclpy.create_node(
-                f"planner_loop_doctor_{uuid.uuid4().hex[:8]}",
-                context=self._context,
-                namespace=namespace,
-                start_parameter_services=False,
-                enable_rosout=False,
-            )
-        except InvalidNamespaceException as error:
-            raise BadInput(str(error)) from None
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self._node)
-        self._discovered_s = time.monotonic() + wait_s
-
-    def __enter__(self) -> "Surveyor":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._executor.shutdown()
-        self._node.destroy_node()
-        self._context.shutdown()
+        super().__init__("planner_loop_doctor", namespace)
+        self._wait_s, self._discovered_s = wait_s, time.monotonic() + wait_s
 
     def _spin(self, timeout_s: float, until: Callable[[], object] = lambda: False) -> None:
-        deadline_s = time.monotonic() + timeout_s
-        while not until() and time.monotonic() < deadline_s:
-            self._executor.spin_once(0.02)
+        self.spin_until(until, timeout_s)
 
     def _graph(self) -> Graph:
-        node, topics, actions = self._node, {}, {}
+        node, topics, actions = self.node, {}, {}
         for topic, _ in node.get_topic_names_and_types():
             offers = [
                 Offer(
@@ -97,11 +70,11 @@ class Surveyor:
         return graph
 
     def _ask(self, kind: Any, service: str, request: Any) -> Any:
-        client = self._node.create_client(kind, service)
+        client = self.node.create_client(kind, service)
         self._spin(self._wait_s, client.service_is_ready)
         reply = client.call_async(request)
         self._spin(self._wait_s, reply.done)
-        self._node.destroy_client(client)
+        self.node.destroy_client(client)
         return reply.result()
 
     def _parameters(self, node: str, names: Sequence[str]) -> Flat:
@@ -127,19 +100,19 @@ class Surveyor:
             return ""
         heard: list[String] = []
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self._node.create_subscription(String, topic, heard.append, latched)
+        self.node.create_subscription(String, topic, heard.append, latched)
         self._spin(self._wait_s, lambda: heard)
         return heard[0].data if heard else ""
 
     def _controller_joints(self, settings: Settings, graph: Graph) -> tuple[str, ...]:
         servers = graph.actions.get(graph.resolve(settings.arm.controller_action), [])
-        services = dict(self._node.get_service_names_and_types())
+        services = dict(self.node.get_service_names_and_types())
         if not servers or f"{servers[0].node}/get_parameters" not in services:
             return ()
         return tuple(self._parameters(servers[0].node, ["joints"]).get("joints") or ())
 
     def listen(self, settings: Settings, sim_time: bool, listen_s: float) -> Survey:
-        node, clock = self._node, Stream()
+        node, clock = self.node, Stream()
         cameras = list(camera_topics(settings).values())
         names = [*(topic for topic, _ in cameras), *joint_topics(settings)]
         actions = settings.arm.controller_action, settings.gripper.action
@@ -196,7 +169,7 @@ class Surveyor:
     def locate(self, settings: Settings, robot: Robot, header: Any, joints: Array) -> Array:
         """The arm stands still, so the latest transform serves for any recent frame."""
         try:
-            source = CameraPose(self._node, settings, robot)
+            source = CameraPose(self.node, settings, robot)
         except ImportError as error:
             raise Fault(f"TF cannot be read without {error.name}; set camera.pose") from None
         deadline_s = time.monotonic() + self._wait_s

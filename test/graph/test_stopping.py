@@ -5,6 +5,7 @@ import time
 
 import pytest
 from planner_loop_ros.action import RunTask
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool
 
 from test.graph.rig import RESUME, TASK, Rig
@@ -75,16 +76,17 @@ def test_time_cap_and_safety_topic(environment, tmp_path):
         assert (result.outcome, rig.commands()) == ("fault", [])
         assert "estop has not said" in result.reason
 
-        publisher, state = rig.client.node.create_publisher(Bool, "estop", 1), Bool()
-        rig.client.node.create_timer(0.05, lambda: publisher.publish(state))
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        publish = rig.client.node.create_publisher(Bool, "estop", latched).publish
+        publish(Bool(data=False))
         rig.wait(1)
         assert rig.run().outcome == "out_of_time"
         assert rig.commands(kinds=["trajectory"])[-1]["status"] == "canceled"
 
-        result = rig.run(when="call pick", after_s=0.6, then=lambda: setattr(state, "data", True))
+        result = rig.run(when="call pick", after_s=0.6, then=lambda: publish(Bool(data=True)))
         assert result.outcome == "fault"
         assert "estop reports a stop" in rig.run(RESUME).reason
-        state.data = False
+        publish(Bool(data=False))
         rig.wait(0.3)
         released_s = time.monotonic()
         assert (rig.run(RunTask.Goal(task=TASK)).outcome, rig.commands(released_s)) == (
