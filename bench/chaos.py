@@ -6,7 +6,7 @@ python -m bench.chaos [--first SEED] [--count N]
 import argparse
 from collections import Counter
 
-from test.graph.chaos import chaos_run
+from test.graph.chaos import ChaosRun, chaos_run
 from test.graph.rig import own_rig
 
 
@@ -18,7 +18,10 @@ def main() -> None:
     tally: Counter[str] = Counter()
     with own_rig(speed=3) as rig:
         for seed in range(arguments.first, arguments.first + arguments.count):
-            run = chaos_run(rig, seed)
+            try:
+                run = chaos_run(rig, seed)
+            except AssertionError as error:
+                run = ChaosRun("", ["unknown"], violations=[f"hang or failed restart: {error}"])
             tally.update([f"first {run.outcomes[0]}", f"last {run.outcomes[-1]}"])
             tally.update(violation.partition(":")[0] for violation in run.violations)
             print(seed, run, flush=True)

@@ -162,8 +162,13 @@ class CheckerPeer:
 
     def await_ready(self, stop: Stop) -> None:
         failure = f"the goal_checker node is not running: nothing serves {names.CHECK_GOAL}"
-        ready = self._client.service_is_ready
-        await_true(lambda: ready() and self.alive(), self._watchdog.startup_s, stop, failure)
+        asked_s = time.monotonic()
+
+        def ready() -> bool:
+            # A killed node's service lingers in the graph, so only a new beat counts.
+            return self._client.service_is_ready() and self._beats.heard_s > asked_s
+
+        await_true(ready, self._watchdog.startup_s, stop, failure)
 
     def alive(self) -> bool:
         # Its death moves nothing, so it is given longer than the others.
