@@ -24,7 +24,7 @@ class _StrictLoader(yaml.SafeLoader):
 
 # launch_ros writes lists into its parameter files with this tag.
 _StrictLoader.add_constructor(
-    "tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_sequence(node)
+    "tag:yaml.org,2002:python/tuple", _StrictLoader.yaml_constructors["tag:yaml.org,2002:seq"]
 )
 
 

@@ -64,7 +64,7 @@ class SentGoal:
         response = future.result()
         self.result, self._handle = response.result, None
         status = _ENDINGS.get(response.status, Status.ABORTED)
-        if status == Status.SUCCEEDED and getattr(self.result, "error_code", 0):
+        if status == Status.SUCCEEDED and getattr(self.result, "error_code", 0) != 0:
             status = Status.ABORTED
         # Some controllers report a goal that they stopped on request as aborted.
         self._end(Status.CANCELED if self._unwanted and status == Status.ABORTED else status)
