@@ -6,6 +6,7 @@ python -m bench.chaos [--first SEED] [--count N]
 import argparse
 from collections import Counter
 
+from planner_loop_ros.core.errors import Fault
 from test.graph.chaos import ChaosRun, chaos_run
 from test.graph.rig import own_rig
 
@@ -20,7 +21,7 @@ def main() -> None:
         for seed in range(arguments.first, arguments.first + arguments.count):
             try:
                 run = chaos_run(rig, seed)
-            except AssertionError as error:
+            except (AssertionError, Fault) as error:
                 run = ChaosRun("", ["unknown"], violations=[f"hang or failed restart: {error}"])
             tally.update([f"first {run.outcomes[0]}", f"last {run.outcomes[-1]}"])
             tally.update(violation.partition(":")[0] for violation in run.violations)

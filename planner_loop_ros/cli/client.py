@@ -15,6 +15,7 @@ from planner_loop_ros.msg import TaskStatus
 from planner_loop_ros.nodes import names
 from planner_loop_ros.nodes.guest import Guest
 from planner_loop_ros.nodes.heartbeat import Heartbeat
+from planner_loop_ros.nodes.probe import Probe
 
 _ANSWER_S, _STOPPING_S, _SILENCE_S = 10.0, 15.0, 3.0
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -46,6 +47,7 @@ class PlannerClient(Guest):
         super().__init__("planner_loop", namespace, domain)
         self._wait_s = wait_s
         self._tasks = ActionClient(self.node, RunTask, names.RUN_TASK)
+        self._probe = Probe.of_action(self.node, names.RUN_TASK)
         self._stop = self.node.create_client(Trigger, names.STOP)
         self._beats = Heartbeat(self.node, names.RUNNING_TASK)
 
@@ -75,9 +77,8 @@ class PlannerClient(Guest):
         interrupted: Callable[[], object] = lambda: False,
     ) -> RunTask.Result:
         """Cancels the task once `interrupted`, and still waits for its result."""
-        asked_s, ready = time.monotonic(), self._tasks.server_is_ready
-        # A killed planner's server lingers in the graph; a fresh beat shows that one is alive.
-        self._await_planner(lambda: interrupted() or (ready() and self._beats.heard_s > asked_s))
+        self._probe.restart()
+        self._await_planner(lambda: interrupted() or self._probe.answered())
         if interrupted():
             return RunTask.Result(outcome="canceled", reason="the task was not started")
         sent = self._tasks.send_goal_async(goal, lambda message: show(message.feedback.status))

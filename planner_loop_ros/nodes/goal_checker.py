@@ -54,6 +54,9 @@ class GoalCheckerNode(CellNode):
     def _check(
         self, request: CheckGoal.Request, response: CheckGoal.Response
     ) -> CheckGoal.Response:
+        if not request.goal:
+            response.fault = "the request has no goal"
+            return response
         self.busy = True
         try:
             self._joints.begin(self._check_stop)

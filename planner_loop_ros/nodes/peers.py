@@ -21,6 +21,7 @@ from planner_loop_ros.nodes.actions import SentGoal
 from planner_loop_ros.nodes.base import CellNode
 from planner_loop_ros.nodes.heartbeat import BEAT_S, Heartbeat
 from planner_loop_ros.nodes.joint_feed import POLL_S, JointFeed
+from planner_loop_ros.nodes.probe import Probe
 from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.skills.drivers import Status
 from planner_loop_ros.skills.execution import await_rest
@@ -55,6 +56,7 @@ class SkillsPeer:
         self._clients = {
             skill: ActionClient(node, kind, skill) for skill, kind in names.SKILL_ACTIONS.items()
         }
+        self._probe = Probe.of_action(node, [*self._clients][-1])
         self._clear_latch = node.create_client(Trigger, names.CLEAR_LATCH)
         self._controller = node.create_client(
             CancelGoal, f"{self._settings.arm.controller_action}/_action/cancel_goal"
@@ -76,9 +78,10 @@ class SkillsPeer:
 
     def await_ready(self, stop: Stop) -> None:
         asked_s = time.monotonic()
+        self._probe.restart()
 
         def ready() -> bool:
-            served = all(client.server_is_ready() for client in self._clients.values())
+            served = self._probe.answered()
             # A beat from after the request, so that the latch that it tells of is current.
             return (
                 served
@@ -157,18 +160,14 @@ class CheckerPeer:
     def __init__(self, node: CellNode) -> None:
         self._watchdog = node.settings.watchdog
         self._client = node.create_client(CheckGoal, names.CHECK_GOAL)
-        self._pending = Future()
+        self._probe, self._pending = Probe(self._client, CheckGoal.Request()), Future()
         self._beats = Heartbeat(node, names.CHECKER_ALIVE)
 
     def await_ready(self, stop: Stop) -> None:
         failure = f"the goal_checker node is not running: nothing serves {names.CHECK_GOAL}"
-        asked_s = time.monotonic()
-
-        def ready() -> bool:
-            # A killed node's service lingers in the graph, so only a new beat counts.
-            return self._client.service_is_ready() and self._beats.heard_s > asked_s
-
-        await_true(ready, self._watchdog.startup_s, stop, failure)
+        self._probe.restart()
+        startup_s = self._watchdog.startup_s
+        await_true(lambda: self._probe.answered() and self.alive(), startup_s, stop, failure)
 
     def alive(self) -> bool:
         # Its death moves nothing, so it is given longer than the others.
