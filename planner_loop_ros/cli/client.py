@@ -65,10 +65,10 @@ class PlannerClient(Guest):
 
     def stop(self) -> str:
         self._await_planner(self._stop.service_is_ready)
-        reply = self._stop.call_async(Trigger.Request())
-        if not self.spin_until(reply.done, _ANSWER_S):
+        request = Probe(self._stop, Trigger.Request())
+        if not self.spin_until(request.answered, _ANSWER_S):
             raise Fault("the planner node does not answer; use the robot's own stop")
-        return reply.result().message
+        return request.reply.message
 
     def run(
         self,

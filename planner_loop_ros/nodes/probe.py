@@ -12,7 +12,7 @@ _RETRY_S = 0.5
 
 
 class Probe:
-    """Repeats a harmless request until one is answered.
+    """Repeats a request, which must be safe to repeat, until one is answered.
 
     A killed server lingers in the graph, so a client can seem ready before it has met the
     restarted one, and would lose its request.
@@ -32,6 +32,10 @@ class Probe:
     def restart(self) -> None:
         self._reply.cancel()
         self._reply, self._sent_s = Future(), 0.0
+
+    @property
+    def reply(self) -> Any:
+        return self._reply.result()
 
     def answered(self) -> bool:
         if self._reply.done():

@@ -14,6 +14,7 @@ from std_srvs.srv import Trigger
 
 from planner_loop_ros.cli.client import PlannerClient
 from planner_loop_ros.nodes import names
+from planner_loop_ros.nodes.probe import Probe
 from planner_loop_ros.parameter_files import build_settings
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.graph import SimGraph
@@ -99,6 +100,11 @@ class Rig:
         finally:
             self.client.check = lambda: None
 
+    def calls(self, besides=""):
+        """The skills that the last run called. Whether it must look depends on where it stopped."""
+        skills = [line.split()[1] for line in self.statuses if line.startswith("call ")]
+        return [skill for skill in skills if skill != besides]
+
     def wait(self, seconds):
         self.client.spin_until(lambda: False, seconds)
 
@@ -108,10 +114,10 @@ class Rig:
 
     def trigger(self, service):
         client = self.client.node.create_client(Trigger, service)
-        assert self.client.spin_until(client.service_is_ready, 60)
-        reply = self.await_result(client.call_async(Trigger.Request()))
+        request = Probe(client, Trigger.Request())
+        assert self.client.spin_until(request.answered, 60), f"{service} does not answer"
         self.client.node.destroy_client(client)
-        return reply
+        return request.reply
 
     def signal(self, name, number=signal.SIGKILL):
         self.graph.processes[name].send_signal(number)

@@ -41,7 +41,8 @@ def test_a_broken_driver_is_named(rig, fault, named):
 )
 def test_hiccups_and_driver_quirks_are_ridden_out(rig, quirks):
     result = rig.run(when="call pick", then=lambda: [rig.graph.command(each) for each in quirks])
-    assert (result.outcome, result.skill_calls, rig.in_tray()) == ("done", 2, True), result.reason
+    assert (result.outcome, rig.in_tray()) == ("done", True), result.reason
+    assert rig.calls(besides="look") == ["pick", "place"]
 
 
 @pytest.mark.parametrize("node", ["planner", "skills"])
@@ -58,7 +59,9 @@ def test_a_killed_node_stops_the_arm_and_the_run_resumes(rig, node):
     rig.await_nodes()
     assert rig.commands(killed_s) == []
     result = rig.run(RESUME)
-    assert (result.outcome, result.skill_calls, rig.in_tray()) == ("done", 3, True)
+    assert (result.outcome, rig.in_tray()) == ("done", True)
+    assert result.skill_calls == 2 + len(rig.calls())
+    assert rig.calls(besides="look") == ["place"]
     assert read_run(Path(result.journal)).outcome == "done"
     assert rig.run(RESUME).outcome == "rejected"
 

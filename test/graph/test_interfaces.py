@@ -82,6 +82,8 @@ def test_a_second_task_is_rejected_and_the_first_carries_on(rig):
     assert (refusal.outcome, refusal.reason) == ("rejected", "another task is running")
     assert (result.outcome, rig.in_tray()) == ("done", True)
 
+    # The hand may hide the block that it has just put down, which takes one look to see.
+    assert (rig.run().outcome, rig.calls(besides="look")) == ("done", [])
     finished_s = time.monotonic()
     again = rig.run()
     assert (again.outcome, again.skill_calls, rig.commands(finished_s)) == ("done", 0, [])

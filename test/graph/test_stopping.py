@@ -26,7 +26,7 @@ def test_cancel_keeps_the_object_until_resume(rig):
     assert (result.outcome, result.skill_calls) == ("canceled", 2)
     assert_stopped_holding(rig)
     result = rig.run(RESUME)
-    assert (result.outcome, result.skill_calls, rig.in_tray()) == ("done", 3, True)
+    assert (result.outcome, rig.calls(besides="look"), rig.in_tray()) == ("done", ["place"], True)
 
 
 def test_stop_service_then_a_new_task_puts_the_object_down(rig):
