@@ -120,6 +120,8 @@ class Surveyor(Guest):
             lambda g: (
                 g.topics.keys() >= {*map(g.resolve, names)}
                 and g.actions.keys() >= {*map(g.resolve, actions)}
+                # With only some of the nodes found, the others may just be slow to be discovered.
+                and len({g.resolve(name) in g.nodes for name in NODES}) == 1
             )
         )
         controller_joints = self._controller_joints(settings, graph)
