@@ -16,7 +16,7 @@ from pathlib import Path
 
 import yaml
 
-from planner_loop_ros.sim.gazebo_poses import not_cleared
+from planner_loop_ros.sim.gazebo.poses import not_cleared
 from planner_loop_ros.sim.random_desks import simple_desk
 from planner_loop_ros.sim.scenario import Scenario
 

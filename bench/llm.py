@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from planner_loop_ros.config.parameter_files import read_parameters
 from planner_loop_ros.core.calls import LOOK, PICK, PLACE
-from planner_loop_ros.parameter_files import read_parameters
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.episode import Episode
 from planner_loop_ros.sim.random_desks import TRAY, simple_desk

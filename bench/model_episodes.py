@@ -12,8 +12,8 @@ from collections.abc import Callable
 from typing import Any
 
 from planner_loop_ros.core.budget import Budget
-from planner_loop_ros.core.goal import COLORS
-from planner_loop_ros.core.layout import Layout, Place
+from planner_loop_ros.core.goals.goal import COLORS
+from planner_loop_ros.core.world.layout import Layout, Place
 from test.core.model_desk import ModelDesk, Thing
 from test.core.model_episode import run_episode
 

@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 
 from planner_loop_ros.cli.perceive import read_frame
-from planner_loop_ros.core.layout import Layout
+from planner_loop_ros.core.world.layout import Layout
 from planner_loop_ros.motion.kinematics import Kinematics
-from planner_loop_ros.perception.frame import ArmView, Frame
+from planner_loop_ros.perception.camera.frame import ArmView, Frame
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.observer import Observer
 from planner_loop_ros.perception.settings import PerceptionSettings

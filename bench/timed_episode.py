@@ -8,10 +8,10 @@ from typing import Any
 from planner_loop_ros.core.calls import PICK, Call, Result
 from planner_loop_ros.core.errors import Stopped
 from planner_loop_ros.core.world import Look
-from planner_loop_ros.perception.lookout import Capture
+from planner_loop_ros.perception.eyes import Capture
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.episode import Episode
-from planner_loop_ros.sim.model import TICK_S
+from planner_loop_ros.sim.mujoco.model import TICK_S
 from planner_loop_ros.sim.scenario import Scenario
 
 # Fixed, so that a seed repeats on any machine; they add up to what `bench.graph.gaps` finds.

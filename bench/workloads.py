@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from planner_loop_ros.core.layout import Layout, Place
+from planner_loop_ros.core.world.layout import Layout, Place
 from planner_loop_ros.sim.random_desks import cluttered_desk, meddled_desk, simple_desk
 from planner_loop_ros.sim.scenario import Event, Faults, Scenario, SceneObject, Trigger
 from planner_loop_ros.sim.truth import Truth

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin
 
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.declared import field_types
-from planner_loop_ros.settings import Settings
 
 PAGE = Path(__file__).with_name("parameters.md")
 INTRODUCTION = """\

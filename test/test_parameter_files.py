@@ -1,7 +1,7 @@
 import pytest
 
+from planner_loop_ros.config.parameter_files import build_settings, read_parameters
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.parameter_files import build_settings, read_parameters
 
 
 @pytest.fixture

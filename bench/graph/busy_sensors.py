@@ -7,7 +7,7 @@ from pathlib import Path
 
 import rclpy
 
-from planner_loop_ros.nodes.embedded_cell_sensors import CameraPublisher, StatePublisher
+from planner_loop_ros.nodes.embedded_cell.sensors import CameraPublisher, StatePublisher
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.driver_faults import DriverFaults
 from planner_loop_ros.sim.isolation import require_private

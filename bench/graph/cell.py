@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from planner_loop_ros.cli.client import PlannerClient
-from planner_loop_ros.parameter_files import NODES, Flat
+from planner_loop_ros.config.parameter_files import NODES, Flat
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.graph import SimGraph
 from planner_loop_ros.sim.scenario import load_scenario

@@ -7,7 +7,7 @@ import argparse
 import time
 
 from bench.graph.cell import DEMO, graph_of, node_processes
-from planner_loop_ros.parameter_files import NODES
+from planner_loop_ros.config.parameter_files import NODES
 from planner_loop_ros.sim.graph import CELL
 
 _STARTING_S = 10.0

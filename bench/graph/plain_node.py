@@ -9,7 +9,8 @@ import sys
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.executors import MultiThreadedExecutor
 
-from planner_loop_ros.nodes import base, pulled
+from planner_loop_ros.nodes import base
+from planner_loop_ros.nodes.drivers import polled_topics as pulled
 
 if __name__ == "__main__":
     pulled._NeverExecuted = MutuallyExclusiveCallbackGroup

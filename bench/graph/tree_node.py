@@ -3,11 +3,11 @@
 import time
 
 from bench.runners.retry_tree import RetryTree
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.memory import Memory
 from planner_loop_ros.core.outcome import Ending
 from planner_loop_ros.core.ports import Ports
 from planner_loop_ros.nodes import planner
-from planner_loop_ros.settings import Settings
 
 
 class TreeLoop:

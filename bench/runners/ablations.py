@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from bench.timed_episode import TimedEpisode
 from planner_loop_ros.core.calls import PICK, PLACE, Call, Reason, Result, Step
-from planner_loop_ros.core.decision import End
-from planner_loop_ros.core.goal import Goal
-from planner_loop_ros.core.grounding import Grounding
+from planner_loop_ros.core.goals.goal import Goal
+from planner_loop_ros.core.goals.grounding import Grounding
+from planner_loop_ros.core.goals.verdict import Judgment, Verdict
 from planner_loop_ros.core.guard import Guard
 from planner_loop_ros.core.loop import Loop
+from planner_loop_ros.core.loop.decision import End
 from planner_loop_ros.core.outcome import Ending, Outcome
 from planner_loop_ros.core.ports import Ports
-from planner_loop_ros.core.verdict import Truth, Verdict
 from planner_loop_ros.core.world import Look, SeenObject
-from planner_loop_ros.perception.lookout import Capture, Lookout
+from planner_loop_ros.perception.eyes import CameraEyes, Capture
 
 
 def whole_loop(episode: TimedEpisode, ports: Ports, loop: type[Loop] = Loop) -> Ending:
@@ -37,7 +37,7 @@ def stale_looks(episode: TimedEpisode, ports: Ports) -> Ending:
         return replace(capture, frame=replace(capture.frame, stamp_s=cell.time_s))
 
     cell.on_tick, unused[:] = on_tick, [episode.snapshot()]
-    episode.eyes = Lookout(newest, episode.settings, episode.settings.perception)
+    episode.eyes = CameraEyes(newest, episode.settings, episode.settings.perception)
     return whole_loop(episode, replace(ports, eyes=episode.eyes))
 
 
@@ -65,7 +65,7 @@ def blind_retries(episode: TimedEpisode, ports: Ports) -> Ending:
 class _Unchecked(Loop):
     def _advance(self, goal: Goal, grounding: Grounding, verdict: Verdict) -> End | None:
         scene = grounding.scene
-        left = any(each.truth == Truth.UNMET for each in grounding.objectives)
+        left = any(each.truth == Judgment.UNMET for each in grounding.objectives)
         new = any(not self._memory.roster.known[name].real for name in scene.visible)
         return None if left or new else End(Outcome.DONE, "the planner sees nothing to move")
 

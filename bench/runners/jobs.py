@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from planner_loop_ros.core.goal import Goal
-from planner_loop_ros.core.grounding import ground
-from planner_loop_ros.core.layout import Layout
-from planner_loop_ros.core.roster import Roster
-from planner_loop_ros.core.verdict import Truth
+from planner_loop_ros.core.goals.goal import Goal
+from planner_loop_ros.core.goals.grounding import ground
+from planner_loop_ros.core.goals.verdict import Judgment
 from planner_loop_ros.core.world import Look
+from planner_loop_ros.core.world.history import ObjectHistory
+from planner_loop_ros.core.world.layout import Layout
 
 
 def believed(look: Look) -> Look:
@@ -17,8 +17,8 @@ def believed(look: Look) -> Look:
 
 def jobs(goal: Goal, look: Look, layout: Layout) -> dict[str, str]:
     """The objects in view that are not where the goal wants them, each with its target."""
-    roster, last = Roster(), len(goal.subtasks)
+    roster, last = ObjectHistory(), len(goal.subtasks)
     for _ in range(2):
         roster.observe(look, layout, last)
     objectives = ground(goal, last, look, roster, layout).objectives
-    return {each.object: each.target for each in objectives if each.truth == Truth.UNMET}
+    return {each.object: each.target for each in objectives if each.truth == Judgment.UNMET}

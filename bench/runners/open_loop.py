@@ -6,13 +6,13 @@ from bench.runners.jobs import believed, jobs
 from planner_loop_ros.core.calls import PICK, PLACE, Call, Step
 from planner_loop_ros.core.outcome import Ending, Outcome
 from planner_loop_ros.core.ports import Ports
-from planner_loop_ros.core.scene import distance_xy
 from planner_loop_ros.core.world import Look, SeenObject
+from planner_loop_ros.core.world.scene import distance_xy
 from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.sim.episode import Episode
 from planner_loop_ros.skills.footprints import turned
-from planner_loop_ros.skills.grip import Grip
-from planner_loop_ros.skills.spots import RELEASE_GAP_M
+from planner_loop_ros.skills.load import Load
+from planner_loop_ros.skills.placing.spots import RELEASE_GAP_M
 
 
 def open_loop(episode: Episode, ports: Ports) -> Ending:
@@ -30,7 +30,7 @@ def open_loop(episode: Episode, ports: Ports) -> Ending:
     return Ending(Outcome.DONE, "the plan has run", calls)
 
 
-def _as_planned(look: Look, seen: SeenObject, grip: Grip, aim: Array) -> Look:
+def _as_planned(look: Look, seen: SeenObject, grip: Load, aim: Array) -> Look:
     """The desk as it would be if the object stood where the place aimed it."""
     x, y = aim[:2] + turned(*grip.center[:2], aim[3])
     center = (x, y, aim[2] + grip.center[2] - RELEASE_GAP_M)

@@ -16,13 +16,13 @@ from py_trees.composites import Selector, Sequence
 from py_trees.decorators import FailureIsSuccess, Repeat, Retry
 
 from bench.runners.jobs import believed, jobs
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.calls import LOOK, PICK, PLACE, Call, Reason, Step
 from planner_loop_ros.core.errors import Fault, Stopped
-from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.outcome import Ending, Outcome
 from planner_loop_ros.core.ports import Ports, Progress
-from planner_loop_ros.core.scene import distance_xy
-from planner_loop_ros.settings import Settings
+from planner_loop_ros.core.world.layout import DESK
+from planner_loop_ros.core.world.scene import distance_xy
 
 TICK_S = 1.0
 PARAMETERS = {"skills.blend": False, "execution.watch_gripper": False, "camera.max_rate_hz": 30}

@@ -13,7 +13,7 @@ from planner_loop_ros.action import RunTask
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.msg import TaskStatus
 from planner_loop_ros.nodes import names
-from planner_loop_ros.nodes.guest import Guest
+from planner_loop_ros.nodes.command_node import CommandNode
 from planner_loop_ros.nodes.heartbeat import Heartbeat
 from planner_loop_ros.nodes.probe import Probe
 
@@ -40,7 +40,7 @@ def caught_signals() -> Iterator[list[int]]:
             signal.signal(each, handler)
 
 
-class PlannerClient(Guest):
+class PlannerClient(CommandNode):
     def __init__(
         self, namespace: str = "", wait_s: float = 10.0, domain: int | None = None
     ) -> None:

@@ -11,14 +11,14 @@ from typing import Any
 import cv2
 
 from planner_loop_ros.cli.display import Display
+from planner_loop_ros.config.parameter_files import NODES, Flat, build_settings, read_parameters
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.doctor.examination import Examination
-from planner_loop_ros.doctor.findings import Finding, Level
+from planner_loop_ros.doctor.findings import Diagnosis, Level
 from planner_loop_ros.doctor.starter import guess_names, starter_cell
-from planner_loop_ros.nodes.camera_feed import decoder
+from planner_loop_ros.nodes.drivers.camera_feed import decoder
 from planner_loop_ros.nodes.surveyor import Surveyor
-from planner_loop_ros.parameter_files import NODES, Flat, build_settings, read_parameters
-from planner_loop_ros.settings import Settings
 
 _FROM_THE_LAUNCH = ("robot_description", "use_sim_time")
 
@@ -110,7 +110,7 @@ def _save(picture: Any, path: Path | None) -> Path:
     return path
 
 
-def _show(finding: Finding, display: Display) -> None:
+def _show(finding: Diagnosis, display: Display) -> None:
     display.say(f"{finding.level:4}  {finding.subject:14}  {finding.text}")
     if finding.fix:
         display.say(f"{'':20}  fix: {finding.fix}")

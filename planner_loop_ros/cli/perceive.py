@@ -6,14 +6,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.perception.annotate import annotate
-from planner_loop_ros.perception.calibration import Calibration, make_frame
-from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.camera.calibration import Calibration, make_frame
+from planner_loop_ros.perception.camera.frame import Frame
+from planner_loop_ros.perception.camera.images import MAX_COMPRESSED_BYTES, decompress
 from planner_loop_ros.perception.geometry import Array
-from planner_loop_ros.perception.images import MAX_COMPRESSED_BYTES, decompress
 from planner_loop_ros.perception.snapshot import take_snapshot
-from planner_loop_ros.yaml_file import read_yaml
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from planner_loop_ros.action import RunTask
 from planner_loop_ros.cli.client import PlannerClient, add_graph_arguments, caught_signals
 from planner_loop_ros.cli.confirm import run_confirmed
 from planner_loop_ros.cli.display import Display
-from planner_loop_ros.yaml_file import read_yaml
+from planner_loop_ros.config.yaml_file import read_yaml
 
 
 def add_task_arguments(parser: argparse.ArgumentParser) -> None:

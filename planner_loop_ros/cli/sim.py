@@ -13,10 +13,10 @@ from planner_loop_ros.action import RunTask
 from planner_loop_ros.cli.client import PlannerClient, caught_signals
 from planner_loop_ros.cli.confirm import run_confirmed
 from planner_loop_ros.cli.display import Display
+from planner_loop_ros.config.parameter_files import NODES, build_settings, read_parameters
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.msg import TaskStatus
-from planner_loop_ros.parameter_files import NODES, build_settings, read_parameters
-from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.graph import SimGraph
 from planner_loop_ros.sim.isolation import private_environment

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 
 from planner_loop_ros.core.calls import Step
-from planner_loop_ros.core.roster import Roster
+from planner_loop_ros.core.world.history import ObjectHistory
 
 MAX_RETURNS = 3
 
@@ -21,7 +21,7 @@ class Guard:
     succeeded: Step | None = None
     succeeded_in: str = ""
 
-    def see(self, roster: Roster, subtask: int) -> None:
+    def see(self, roster: ObjectHistory, subtask: int) -> None:
         spots = [(name, known.spot) for name, known in roster.known.items() if known.real]
         text = repr((subtask, spots, self.shifted))
         self.state = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 from planner_loop_ros.core.budget import Budget
 from planner_loop_ros.core.calls import Result, Step
-from planner_loop_ros.core.goal import Goal
+from planner_loop_ros.core.goals.goal import Goal
 from planner_loop_ros.core.guard import Guard
-from planner_loop_ros.core.layout import Vec3
-from planner_loop_ros.core.roster import Roster
 from planner_loop_ros.core.world import SeenObject
+from planner_loop_ros.core.world.history import ObjectHistory
+from planner_loop_ros.core.world.layout import Vec3
 
 HISTORY_LINES = 12
 MOVED_M = 0.03
 
 
 @dataclass
-class Deed:
+class OpenCall:
     """A call that no look has settled yet."""
 
     call_id: str
@@ -69,12 +69,12 @@ class Memory:
     subtask: int = 1
     calls: int = 0
     seconds: float = 0.0
-    roster: Roster = field(default_factory=Roster)
+    roster: ObjectHistory = field(default_factory=ObjectHistory)
     guard: Guard = field(default_factory=Guard)
     history: list[str] = field(default_factory=list)
     """The latest calls and refusals, each with what came of it."""
-    pending: Deed | None = None
-    unverified: dict[str, Deed] = field(default_factory=dict)
+    pending: OpenCall | None = None
+    unverified: dict[str, OpenCall] = field(default_factory=dict)
     """Placements whose object has not been seen since."""
     settled: list[str] = field(default_factory=list)
     """Back in view in the last look, where they were left before the last call."""

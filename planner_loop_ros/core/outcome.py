@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from planner_loop_ros.core.calls import Step
-from planner_loop_ros.core.goal import Goal
+from planner_loop_ros.core.goals.goal import Goal
 
 
 class Outcome(StrEnum):

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from planner_loop_ros.core.calls import Call, Result, Step
-from planner_loop_ros.core.goal import Goal
+from planner_loop_ros.core.goals.goal import Goal
+from planner_loop_ros.core.goals.verdict import Question, Verdict
 from planner_loop_ros.core.stop import Stop
-from planner_loop_ros.core.verdict import Question, Verdict
 from planner_loop_ros.core.world import Look
 
 if TYPE_CHECKING:

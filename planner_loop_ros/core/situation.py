@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from planner_loop_ros.core.agenda import Agenda
 from planner_loop_ros.core.calls import Step
-from planner_loop_ros.core.goal import Goal
+from planner_loop_ros.core.goals.agenda import Agenda
+from planner_loop_ros.core.goals.goal import Goal
+from planner_loop_ros.core.goals.verdict import Verdict
 from planner_loop_ros.core.memory import Memory
 from planner_loop_ros.core.ports import SkillRules
-from planner_loop_ros.core.scene import Scene
-from planner_loop_ros.core.verdict import Verdict
 from planner_loop_ros.core.world import Look
+from planner_loop_ros.core.world.scene import Scene
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.errors import Fault
-from planner_loop_ros.doctor.findings import Finding, fail, ok, warn
+from planner_loop_ros.doctor.findings import Diagnosis, fail, ok, warn
 from planner_loop_ros.motion.trajectory import Array
-from planner_loop_ros.perception.calibration import REGISTER_ADVICE
-from planner_loop_ros.perception.cloud import Cloud
-from planner_loop_ros.perception.frame import ArmView, Frame
-from planner_loop_ros.perception.table import level_pose
-from planner_loop_ros.settings import Settings
+from planner_loop_ros.perception.camera.calibration import REGISTER_ADVICE
+from planner_loop_ros.perception.camera.cloud import Cloud
+from planner_loop_ros.perception.camera.frame import ArmView, Frame
+from planner_loop_ros.perception.camera.table import level_pose
 from planner_loop_ros.skills.obstacles import rims
 
 _TABLE_OFF_M, _TABLE_TILT_DEG = 0.008, 1.0
@@ -22,7 +22,7 @@ _SEEN_THROUGH = 0.1
 _RECALIBRATE = "repeat the hand-eye calibration"
 
 
-def check_registration(frame: Frame) -> Finding:
+def check_registration(frame: Frame) -> Diagnosis:
     """A driver may give unaligned depth the colour frame's name; their edges then disagree."""
     depth_m, square = frame.depth_m, np.ones((3, 3), np.uint8)
     # Depth cameras lose the background beside an edge, so holes take their farthest neighbour.
@@ -43,7 +43,7 @@ def check_registration(frame: Frame) -> Finding:
     )
 
 
-def check_table(settings: Settings, frame: Frame) -> tuple[Finding, Array | None]:
+def check_table(settings: Settings, frame: Frame) -> tuple[Diagnosis, Array | None]:
     """Also gives the camera's pose as the nodes correct it, if they can."""
     desk, tolerance_m = settings.desk, settings.perception.table_tolerance_m
     usable = True
@@ -70,7 +70,7 @@ def check_table(settings: Settings, frame: Frame) -> tuple[Finding, Array | None
 
 def check_landmarks(
     settings: Settings, frame: Frame, pose: Array, arm: ArmView
-) -> Iterator[Finding]:
+) -> Iterator[Diagnosis]:
     """A level table says nothing of a sideways error; looking straight through a solid does."""
     cloud = Cloud(frame, pose, settings.desk.z)
 

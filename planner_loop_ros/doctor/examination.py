@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.errors import BadInput, Fault
-from planner_loop_ros.core.layout import Area
 from planner_loop_ros.core.world import Look
+from planner_loop_ros.core.world.layout import Area
 from planner_loop_ros.doctor import calibration, reach, wiring
-from planner_loop_ros.doctor.findings import Finding, fail, ok, skip, warn
+from planner_loop_ros.doctor.findings import Diagnosis, fail, ok, skip, warn
 from planner_loop_ros.doctor.survey import Survey
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.perception.annotate import annotate
-from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.camera.frame import Frame
+from planner_loop_ros.perception.camera.images import Decode, stamp_of, to_frame
+from planner_loop_ros.perception.eyes import arm_view
 from planner_loop_ros.perception.geometry import Array
-from planner_loop_ros.perception.images import Decode, stamp_of, to_frame
-from planner_loop_ros.perception.lookout import arm_view
 from planner_loop_ros.perception.observer import Observer
-from planner_loop_ros.settings import Settings
 
 Locate = Callable[[Robot, Any, Array], Array]
 """The camera's pose for an image's header and the arm's joints; or `Fault`."""
@@ -35,7 +35,7 @@ class Examination:
         self._look = Look(0.0, ())
         self._located = False
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[Diagnosis]:
         settings, survey = self._settings, self._survey
         yield from wiring.check_nodes(survey.graph)
         yield from wiring.check_clock(survey)
@@ -62,7 +62,7 @@ class Examination:
         areas: tuple[Area, ...] = (self._settings.desk, *self._settings.places.values())
         return annotate(self._frame, replace(self._look, unseen=areas), self._settings.desk.z)
 
-    def _load_robot(self) -> Finding:
+    def _load_robot(self) -> Diagnosis:
         if not self._settings.robot_description:
             topic = self._survey.graph.resolve("robot_description")
             text = f"no URDF in the parameters, from the nodes or on {topic}"
@@ -83,7 +83,7 @@ class Examination:
         stream = self._survey.streams.get(self._survey.graph.resolve(topic))
         return stream.latest if stream else []
 
-    def _read_frame(self) -> Finding:
+    def _read_frame(self) -> Diagnosis:
         colors, depths, infos = (
             self._messages(topic) for topic, _ in wiring.camera_topics(self._settings).values()
         )
@@ -117,7 +117,7 @@ class Examination:
 
     def _check_scene(
         self, robot: Robot, frame: Frame, joints: Array, width_m: float, moving: bool
-    ) -> Iterator[Finding]:
+    ) -> Iterator[Diagnosis]:
         settings = self._settings
         if moving:
             yield warn("calibration", "not checked, as the arm is moving", "run this again at rest")

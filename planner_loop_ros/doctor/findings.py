@@ -12,25 +12,25 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     level: Level
     subject: str
     text: str
     fix: str = ""
 
 
-def ok(subject: str, text: str) -> Finding:
-    return Finding(Level.OK, subject, text)
+def ok(subject: str, text: str) -> Diagnosis:
+    return Diagnosis(Level.OK, subject, text)
 
 
-def warn(subject: str, text: str, fix: str) -> Finding:
-    return Finding(Level.WARN, subject, text, fix)
+def warn(subject: str, text: str, fix: str) -> Diagnosis:
+    return Diagnosis(Level.WARN, subject, text, fix)
 
 
-def fail(subject: str, text: str, fix: str = "") -> Finding:
+def fail(subject: str, text: str, fix: str = "") -> Diagnosis:
     """`fix` is empty when the text is an error's own, which says what to change."""
-    return Finding(Level.FAIL, subject, text, fix)
+    return Diagnosis(Level.FAIL, subject, text, fix)
 
 
-def skip(subject: str, needed: str) -> Finding:
-    return Finding(Level.SKIP, subject, f"not checked without {needed}")
+def skip(subject: str, needed: str) -> Diagnosis:
+    return Diagnosis(Level.SKIP, subject, f"not checked without {needed}")

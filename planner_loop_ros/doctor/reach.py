@@ -6,13 +6,13 @@ from typing import cast
 
 import numpy as np
 
-from planner_loop_ros.core.layout import Area
-from planner_loop_ros.doctor.findings import Finding, fail, ok, warn
+from planner_loop_ros.config.settings import Settings
+from planner_loop_ros.core.world.layout import Area
+from planner_loop_ros.doctor.findings import Diagnosis, fail, ok, warn
 from planner_loop_ros.motion.planner import MotionPlanner
 from planner_loop_ros.motion.robot import Robot
-from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.camera.frame import Frame
 from planner_loop_ros.perception.geometry import NEAREST_M, Array, project
-from planner_loop_ros.settings import Settings
 from planner_loop_ros.skills.footprints import tool_pose
 from planner_loop_ros.skills.routes import Routes
 
@@ -40,7 +40,7 @@ def _reachable(settings: Settings, robot: Robot, joints: Array, points: Array) -
     return float(np.mean([any(reaches(x, y, z, yaw) for yaw in _YAWS) for x, y, z in points]))
 
 
-def check_reach(settings: Settings, robot: Robot, joints: Array) -> Iterator[Finding]:
+def check_reach(settings: Settings, robot: Robot, joints: Array) -> Iterator[Diagnosis]:
     z = settings.desk.z + _GRASP_HEIGHT_M
     for key, area in _areas(settings):
         points = grid(area, z, 4)
@@ -60,7 +60,7 @@ def check_reach(settings: Settings, robot: Robot, joints: Array) -> Iterator[Fin
         yield warn("reach", "the cell has no places", "add a tray under `places`")
 
 
-def check_look_poses(robot: Robot) -> Iterator[Finding]:
+def check_look_poses(robot: Robot) -> Iterator[Diagnosis]:
     poses, kinematics = robot.arm.look_poses, robot.kinematics
     fix = "jog the arm clear of the camera's view, and copy its joint positions to arm.look_poses"
     for name, pose in poses.items():
@@ -75,7 +75,9 @@ def check_look_poses(robot: Robot) -> Iterator[Finding]:
         yield warn("look poses", "there are none, so the arm cannot get out of the view", fix)
 
 
-def check_view(settings: Settings, robot: Robot, joints: Array, frame: Frame) -> Iterator[Finding]:
+def check_view(
+    settings: Settings, robot: Robot, joints: Array, frame: Frame
+) -> Iterator[Diagnosis]:
     poses = [frame.camera_pose]
     if settings.camera.on_wrist:
         mount = np.linalg.inv(robot.kinematics.tool_pose(joints)) @ frame.camera_pose

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 from xml.etree import ElementTree
 
+from planner_loop_ros.config.parameter_files import Flat
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.doctor import survey as kinds
 from planner_loop_ros.doctor.survey import Graph, Survey, named
-from planner_loop_ros.parameter_files import Flat
-from planner_loop_ros.settings import Settings
 
 Entry = tuple[Any, str]
 """A value and its comment."""

@@ -3,11 +3,11 @@
 import difflib
 from collections.abc import Iterator, Sequence
 
+from planner_loop_ros.config.parameter_files import NODES
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.doctor import survey as kinds
-from planner_loop_ros.doctor.findings import Finding, fail, ok, warn
+from planner_loop_ros.doctor.findings import Diagnosis, fail, ok, warn
 from planner_loop_ros.doctor.survey import Graph, Offer, Stream, Survey, named
-from planner_loop_ros.parameter_files import NODES
-from planner_loop_ros.settings import Settings
 
 _AHEAD_S = 0.1
 _SLOW_CAMERA_HZ = 2.0
@@ -41,7 +41,7 @@ def _choose(key: str, wrong: str, valid: Sequence[str], otherwise: str) -> str:
     return f"set {key} to {' or '.join(nearest)}, or {otherwise}"
 
 
-def _absent(subject: str, key: str, topic: str, kind: str, graph: Graph) -> Finding | None:
+def _absent(subject: str, key: str, topic: str, kind: str, graph: Graph) -> Diagnosis | None:
     offers, valid = graph.topics.get(topic, []), named(graph.topics, kind)
     if topic in valid:
         return None
@@ -49,7 +49,7 @@ def _absent(subject: str, key: str, topic: str, kind: str, graph: Graph) -> Find
     return fail(subject, text, _choose(key, topic, valid, "start its driver"))
 
 
-def _silent(subject: str, topic: str, survey: Survey) -> Finding:
+def _silent(subject: str, topic: str, survey: Survey) -> Diagnosis:
     node = survey.graph.topics[topic][0].node
     return fail(
         subject,
@@ -61,7 +61,7 @@ def _silent(subject: str, topic: str, survey: Survey) -> Finding:
 
 def _stale(
     subject: str, topic: str, stream: Stream, limit_s: float, survey: Survey
-) -> list[Finding]:
+) -> list[Diagnosis]:
     age_s, stamps_s = stream.age_s, stream.stamps_s
     if len(stamps_s) > 2 and len(set(stamps_s)) == 1:
         text = f"{topic} is frozen: every message has the stamp {stamps_s[0]:.3f}"
@@ -85,7 +85,7 @@ def _traffic(topic: str, stream: Stream, survey: Survey) -> str:
     return f"{topic}: {rate_hz:.0f} Hz, {qos}, {max(stream.age_s, 0) * 1000:.0f} ms old"
 
 
-def check_clock(survey: Survey) -> Iterator[Finding]:
+def check_clock(survey: Survey) -> Iterator[Diagnosis]:
     ticks = set(survey.clock.stamps_s)
     if not survey.sim_time:
         yield ok("clock", "system time")
@@ -96,7 +96,7 @@ def check_clock(survey: Survey) -> Iterator[Finding]:
         yield fail("clock", text, "run the simulator; on a robot, set use_sim_time: false")
 
 
-def check_camera(settings: Settings, survey: Survey) -> Iterator[Finding]:
+def check_camera(settings: Settings, survey: Survey) -> Iterator[Diagnosis]:
     graph, camera = survey.graph, settings.camera
     for key, (name, kind) in camera_topics(settings).items():
         subject, topic = key.replace(".", " ").removesuffix("_topic"), graph.resolve(name)
@@ -122,7 +122,7 @@ def check_camera(settings: Settings, survey: Survey) -> Iterator[Finding]:
                 yield ok(subject, text)
 
 
-def check_joints(settings: Settings, survey: Survey) -> Iterator[Finding]:
+def check_joints(settings: Settings, survey: Survey) -> Iterator[Diagnosis]:
     graph, gripper = survey.graph, settings.gripper
     parts = (("arm", "joints", settings.arm.joints), ("gripper", "joint", (gripper.joint,)))
     for (part, key, joints), name in zip(parts, joint_topics(settings), strict=True):
@@ -155,7 +155,7 @@ def check_joints(settings: Settings, survey: Survey) -> Iterator[Finding]:
                 yield ok(subject, _traffic(topic, slowest, survey))
 
 
-def _opening(settings: Settings, position: float) -> Finding:
+def _opening(settings: Settings, position: float) -> Diagnosis:
     gripper, subject = settings.gripper, "gripper joint"
     width_m = gripper.width_m(position)
     text = f"{gripper.joint} is at {position:.4f}, an opening of {width_m * 1000:.0f} mm"
@@ -167,7 +167,7 @@ def _opening(settings: Settings, position: float) -> Finding:
     return ok(subject, text)
 
 
-def _server(subject: str, key: str, action: str, types: list[str], graph: Graph) -> Finding:
+def _server(subject: str, key: str, action: str, types: list[str], graph: Graph) -> Diagnosis:
     """The first of `types` is the configured one."""
     offers: list[Offer] = graph.actions.get(action, [])
     valid = named(graph.actions, *types)
@@ -183,7 +183,7 @@ def _server(subject: str, key: str, action: str, types: list[str], graph: Graph)
     return ok(subject, f"{action}, served by {offers[0].node}")
 
 
-def check_actions(settings: Settings, survey: Survey) -> Iterator[Finding]:
+def check_actions(settings: Settings, survey: Survey) -> Iterator[Diagnosis]:
     graph, arm, gripper = survey.graph, settings.arm, settings.gripper
     action, driven = graph.resolve(arm.controller_action), survey.controller_joints
     if driven and set(driven) != set(arm.joints):
@@ -197,7 +197,7 @@ def check_actions(settings: Settings, survey: Survey) -> Iterator[Finding]:
     yield _server("gripper action", "gripper.action", graph.resolve(gripper.action), types, graph)
 
 
-def check_optional_topics(settings: Settings, graph: Graph) -> Iterator[Finding]:
+def check_optional_topics(settings: Settings, graph: Graph) -> Iterator[Diagnosis]:
     package, _, rest = settings.safety.type.partition("/")
     for subject, key, name, kind in (
         ("safety", "safety.topic", settings.safety.topic, f"{package}/msg/{rest.split('/')[-1]}"),
@@ -211,7 +211,7 @@ def check_optional_topics(settings: Settings, graph: Graph) -> Iterator[Finding]
             yield _absent(subject, key, topic, kind, graph) or ok(subject, f"{topic} is offered")
 
 
-def check_nodes(graph: Graph) -> Iterator[Finding]:
+def check_nodes(graph: Graph) -> Iterator[Diagnosis]:
     counts = {name: graph.nodes.count(graph.resolve(name)) for name in NODES}
     absent = [name for name, count in counts.items() if not count]
     if doubled := [name for name, count in counts.items() if count > 1]:

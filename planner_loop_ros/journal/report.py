@@ -10,20 +10,20 @@ import jinja2
 
 from planner_loop_ros.core.calls import Call, Reason, Result
 from planner_loop_ros.core.errors import BadInput
+from planner_loop_ros.core.goals.verdict import Judgment, Verdict
+from planner_loop_ros.core.loop.step_check import Check
 from planner_loop_ros.core.memory import words
 from planner_loop_ros.core.outcome import Ending, Outcome
 from planner_loop_ros.core.situation import Plan
-from planner_loop_ros.core.step_check import Check
-from planner_loop_ros.core.verdict import Truth, Verdict
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.journal.reader import Record, StoredRun
 from planner_loop_ros.perception.annotate import annotate
-from planner_loop_ros.perception.frame_codec import decode_frame
+from planner_loop_ros.perception.camera.frame_codec import decode_frame
 
 MAX_FRAMES = 150
 _MAX_WIDTH_PX = 800
 _GOOD, _BAD, _NOTE = "good", "bad", "note"
-_TRUTH_TONES = {Truth.MET: _GOOD, Truth.UNMET: _BAD, Truth.UNKNOWN: _NOTE}
+_TRUTH_TONES = {Judgment.MET: _GOOD, Judgment.UNMET: _BAD, Judgment.UNKNOWN: _NOTE}
 _SPENT_BEFORE = {
     "result": "skills",
     "look": "looking",
@@ -74,7 +74,7 @@ def _look_line(look: Look) -> Line:
 
 def _verdict_line(verdict: Verdict) -> Line:
     details = (f"{each.predicate}: {each.why or each.truth}" for each in verdict.findings)
-    tone = _GOOD if verdict.truth == Truth.MET else ""
+    tone = _GOOD if verdict.truth == Judgment.MET else ""
     return Line("goal check", verdict.truth, tone, tuple(details))
 
 
@@ -170,8 +170,10 @@ def _headline(run: StoredRun) -> Line:
     if ending := run.ending:
         return Line(ending.outcome, ending.reason, _ending_tone(ending.outcome))
     reason = "The journal has no ending: the planner node was killed, or is still running."
-    if (deed := run.memory.pending) and deed.result is None:
-        reason += f" The last call, '{words(deed.step)}', has no result; the arm may have moved."
+    if (open_call := run.memory.pending) and open_call.result is None:
+        reason += (
+            f" The last call, '{words(open_call.step)}', has no result; the arm may have moved."
+        )
     return Line("unfinished", reason, _BAD)
 
 

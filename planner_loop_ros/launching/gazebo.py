@@ -23,14 +23,15 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext
+from planner_loop_ros.config.parameter_files import flatten, read_parameters
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.launching.arguments import PACKAGE, flag, namespace
 from planner_loop_ros.launching.moveit_config import package_file
 from planner_loop_ros.launching.scratch import Scratch
-from planner_loop_ros.parameter_files import flatten, read_parameters
-from planner_loop_ros.perception.camera_settings import CameraSettings
-from planner_loop_ros.share import share_dir
-from planner_loop_ros.sim import gazebo_robot, gazebo_world
+from planner_loop_ros.perception.camera.settings import CameraSettings
+from planner_loop_ros.sim.gazebo import robot as gazebo_robot
+from planner_loop_ros.sim.gazebo import world as gazebo_world
 from planner_loop_ros.sim.isolation import private_environment
 from planner_loop_ros.sim.robots import node_parameters
 from planner_loop_ros.sim.scenario import Faults, load_scenario
@@ -123,7 +124,7 @@ class GazeboLaunch:
             ),
             ExecuteProcess(
                 cmd=[
-                    *_module("nodes.gazebo_controllers"),
+                    *_module("nodes.drivers.gazebo_controllers"),
                     *gazebo_robot.CONTROLLERS,
                     *("--ros-args", "-r", f"__ns:={self._namespace}"),
                 ],
@@ -158,7 +159,7 @@ class GazeboLaunch:
             raise Fault("Gazebo's controllers did not start; the messages above say why")
         actions: list[Action] = [LogInfo(msg="the simulated controllers are active")]
         if self._scenario.events:
-            director = [*_module("sim.gazebo_events"), str(self._file)]
+            director = [*_module("sim.gazebo.events"), str(self._file)]
             actions.append(
                 ExecuteProcess(cmd=director, name="events", output="screen", on_exit=_end_launch)
             )

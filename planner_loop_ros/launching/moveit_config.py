@@ -9,10 +9,10 @@ from typing import Any
 import xacro
 from ament_index_python import PackageNotFoundError, get_package_share_path
 
+from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.motion.robot import JointLimit, RobotSettings
-from planner_loop_ros.yaml_file import read_yaml
 
 FROM_TOPIC = "topic"
 

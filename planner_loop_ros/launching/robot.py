@@ -9,6 +9,9 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 from launch import Action, LaunchContext
+from planner_loop_ros.config.parameter_files import NODES, build_settings, read_parameters
+from planner_loop_ros.config.settings import Settings
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.launching.arguments import PACKAGE, flag, namespace
 from planner_loop_ros.launching.moveit_config import (
@@ -20,9 +23,6 @@ from planner_loop_ros.launching.moveit_config import (
 )
 from planner_loop_ros.launching.scratch import Scratch
 from planner_loop_ros.motion.robot import Robot
-from planner_loop_ros.parameter_files import NODES, build_settings, read_parameters
-from planner_loop_ros.settings import Settings
-from planner_loop_ros.share import share_dir
 
 _BAD_INPUT = 2
 

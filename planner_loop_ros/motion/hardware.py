@@ -5,7 +5,7 @@ from typing import Literal
 
 from planner_loop_ros.core.declared import declare
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.layout import Vec2, Vec3
+from planner_loop_ros.core.world.layout import Vec2, Vec3
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from planner_loop_ros.motion.moveit_model import (
     moveit_parameters,
 )
 from planner_loop_ros.motion.path_checks import checked_line, checked_search
-from planner_loop_ros.motion.planner import Scene, Solid
+from planner_loop_ros.motion.planner import CollisionScene, Solid
 from planner_loop_ros.motion.robot import Robot, RobotSettings
 from planner_loop_ros.motion.trajectory import Array, Trajectory
 
@@ -85,8 +85,8 @@ class MoveItPlanner:
         with monitor.read_only() as monitored:
             self._world = copy.deepcopy(monitored)
         self._hand_links = robot.links_beyond(robot.arm.joints[-1])
-        self._scene = Scene((), -1.0)
-        self._show(Scene((), robot.gripper.max_width_m))
+        self._scene = CollisionScene((), -1.0)
+        self._show(CollisionScene((), robot.gripper.max_width_m))
 
     def _check_groups(self) -> None:
         arm, groups = self._robot.arm, self._model.joint_model_group_names
@@ -103,10 +103,10 @@ class MoveItPlanner:
             if tuple(joints) != arm.joints:
                 raise BadInput(f"arm.joints must be those of {what}: {', '.join(joints)}")
 
-    def _show(self, scene: Scene) -> None:
+    def _show(self, scene: CollisionScene) -> None:
         if scene == self._scene:
             return
-        self._scene, world, gripper = Scene((), -1.0), self._world, self._robot.gripper
+        self._scene, world, gripper = CollisionScene((), -1.0), self._world, self._robot.gripper
         state = RobotState(self._model)
         state.set_to_default_values()
         state.joint_positions = {gripper.joint: gripper.joint_position(scene.gripper_width_m)}
@@ -137,7 +137,7 @@ class MoveItPlanner:
     def _within_limits(self, joints: Array) -> Array:
         return np.clip(joints, self._robot.kinematics.lower, self._robot.kinematics.upper)
 
-    def collides(self, scene: Scene, path: Array) -> bool:
+    def collides(self, scene: CollisionScene, path: Array) -> bool:
         self._show(scene)
         # Naming the group leaves out the links that never move.
         return any(self._world.is_state_colliding(self._at(row), GROUP) for row in path)
@@ -150,7 +150,7 @@ class MoveItPlanner:
         points = response.trajectory.get_robot_trajectory_msg().joint_trajectory.points
         return np.array([start, *(point.positions for point in points[1:])])
 
-    def free_path(self, scene: Scene, start: Array, goal: Array) -> Array | None:
+    def free_path(self, scene: CollisionScene, start: Array, goal: Array) -> Array | None:
         # OMPL would spend its whole allowance on these.
         if self.collides(scene, np.array([start, goal])):
             return None
@@ -164,7 +164,7 @@ class MoveItPlanner:
 
         return checked_search(self, scene, search)
 
-    def line_path(self, scene: Scene, start: Array, tool_pose: Array) -> Array | None:
+    def line_path(self, scene: CollisionScene, start: Array, tool_pose: Array) -> Array | None:
         self._show(scene)
         request = PlanRequestParameters(self._moveit, "")
         request.planning_pipeline, request.planner_id = PILZ, "LIN"

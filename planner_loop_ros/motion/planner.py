@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from planner_loop_ros.core.layout import Vec3
+from planner_loop_ros.core.world.layout import Vec3
 from planner_loop_ros.motion.trajectory import Array, Trajectory
 
 
@@ -31,7 +31,7 @@ class Solid:
 
 
 @dataclass(frozen=True)
-class Scene:
+class CollisionScene:
     """Everything besides the robot. Each request carries its own, so nothing old lingers."""
 
     solids: tuple[Solid, ...]
@@ -44,13 +44,13 @@ class Scene:
 class MotionPlanner(Protocol):
     """Paths have one row of joint positions for each waypoint, the start included."""
 
-    def collides(self, scene: Scene, path: Array) -> bool:
+    def collides(self, scene: CollisionScene, path: Array) -> bool:
         """Whether the robot or what it holds touches anything at any of these waypoints."""
 
-    def free_path(self, scene: Scene, start: Array, goal: Array) -> Array | None:
+    def free_path(self, scene: CollisionScene, start: Array, goal: Array) -> Array | None:
         """A collision-free path of any shape, straight in joint space between waypoints."""
 
-    def line_path(self, scene: Scene, start: Array, tool_pose: Array) -> Array | None:
+    def line_path(self, scene: CollisionScene, start: Array, tool_pose: Array) -> Array | None:
         """A collision-free path on which the tool moves in a straight line to `tool_pose`."""
 
     def timed(self, path: Array) -> Trajectory | None:

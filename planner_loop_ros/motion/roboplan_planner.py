@@ -9,7 +9,7 @@ import yaml
 from roboplan import core, rrt, toppra
 
 from planner_loop_ros.motion.path_checks import CHECK_STEP, checked_line, checked_search
-from planner_loop_ros.motion.planner import Scene, Solid
+from planner_loop_ros.motion.planner import CollisionScene, Solid
 from planner_loop_ros.motion.robot import Robot, RobotSettings
 from planner_loop_ros.motion.trajectory import Array, Trajectory
 
@@ -61,7 +61,7 @@ class RoboplanPlanner:
         wrist_pose = robot.kinematics.link_pose(self._wrist, zero)
         self._tool_on_wrist = np.linalg.inv(wrist_pose) @ robot.kinematics.tool_pose(zero)
         self._base_pose = world.forwardKinematics(self._positions, robot.arm.base_frame)
-        self._scene = Scene((), 0.0)
+        self._scene = CollisionScene((), 0.0)
         self._seeds = itertools.count(1)
         self._search = rrt.RRTOptions(
             _GROUP, 5000, 1.0, CHECK_STEP, max_planning_time=1.0, rrt_connect=True
@@ -75,7 +75,7 @@ class RoboplanPlanner:
         else:
             self._world.addBoxGeometry(name, parent, core.Box(*solid.size), pose, _COLOR)
 
-    def _show(self, scene: Scene) -> None:
+    def _show(self, scene: CollisionScene) -> None:
         if scene == self._scene:
             return
         old, new = set(self._scene.solids), set(scene.solids)
@@ -97,13 +97,13 @@ class RoboplanPlanner:
         self._world.setJointPositions(self._positions)
         self._scene = scene
 
-    def collides(self, scene: Scene, path: Array) -> bool:
+    def collides(self, scene: CollisionScene, path: Array) -> bool:
         self._show(scene)
         full = np.tile(self._positions, (len(path), 1))
         full[:, self._columns] = path
         return any(self._world.hasCollisions(row) for row in full)
 
-    def free_path(self, scene: Scene, start: Array, goal: Array) -> Array | None:
+    def free_path(self, scene: CollisionScene, start: Array, goal: Array) -> Array | None:
         self._show(scene)
         return checked_search(self, scene, lambda: self._search_once(start, goal))
 
@@ -121,7 +121,7 @@ class RoboplanPlanner:
         )
         return np.array(shortcutter.shortcut(path).positions)
 
-    def line_path(self, scene: Scene, start: Array, tool_pose: Array) -> Array | None:
+    def line_path(self, scene: CollisionScene, start: Array, tool_pose: Array) -> Array | None:
         kinematics = self._robot.kinematics
         first, last = (np.asfortranarray(end) for end in (kinematics.tool_pose(start), tool_pose))
         steps = int(np.linalg.norm(last[:3, 3] - first[:3, 3]) / _LINE_STEP_M) + 1

@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from planner_loop_ros.core.errors import Fault
-from planner_loop_ros.motion.planner import Scene
+from planner_loop_ros.motion.planner import CollisionScene
 from planner_loop_ros.motion.trajectory import Array, Trajectory
 
 
@@ -64,13 +64,13 @@ class PlannerProcess:
             self._start()
             raise Fault(f"the motion planner died or hung, and was restarted: {error!r}") from None
 
-    def collides(self, scene: Scene, path: Array) -> bool:
+    def collides(self, scene: CollisionScene, path: Array) -> bool:
         return self._call("collides", scene, path)
 
-    def free_path(self, scene: Scene, start: Array, goal: Array) -> Array | None:
+    def free_path(self, scene: CollisionScene, start: Array, goal: Array) -> Array | None:
         return self._call("free_path", scene, start, goal)
 
-    def line_path(self, scene: Scene, start: Array, tool_pose: Array) -> Array | None:
+    def line_path(self, scene: CollisionScene, start: Array, tool_pose: Array) -> Array | None:
         return self._call("line_path", scene, start, tool_pose)
 
     def timed(self, path: Array) -> Trajectory | None:

@@ -17,10 +17,15 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
+from planner_loop_ros.config.parameter_files import (
+    Flat,
+    build_settings,
+    is_ros_own,
+    read_parameters,
+)
 from planner_loop_ros.core.errors import BadInput, Fault
 from planner_loop_ros.motion.robot import Robot
-from planner_loop_ros.nodes.clock import WatchedClock
-from planner_loop_ros.parameter_files import Flat, build_settings, is_ros_own, read_parameters
+from planner_loop_ros.nodes.drivers.clock import WatchedClock
 
 _SHUTDOWN_S = 4.0
 """Under the 5 s that launch allows before it escalates."""

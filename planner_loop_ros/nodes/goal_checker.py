@@ -7,16 +7,16 @@ from pathlib import Path
 from std_msgs.msg import String
 
 from planner_loop_ros.core.errors import Fault, Stopped
-from planner_loop_ros.core.verdict import Question
+from planner_loop_ros.core.goals.verdict import Question
 from planner_loop_ros.nodes import names
 from planner_loop_ros.nodes.base import CellNode, run_node
-from planner_loop_ros.nodes.camera_feed import CameraFeed
+from planner_loop_ros.nodes.drivers.camera_feed import CameraFeed
+from planner_loop_ros.nodes.drivers.joint_feed import JointFeed
+from planner_loop_ros.nodes.drivers.polled_topics import sensor_qos
 from planner_loop_ros.nodes.heartbeat import BEAT_S
-from planner_loop_ros.nodes.joint_feed import JointFeed
 from planner_loop_ros.nodes.messages import finding_messages, read_goal
-from planner_loop_ros.nodes.pulled import sensor_qos
-from planner_loop_ros.perception.detector import load_detector
-from planner_loop_ros.perception.lookout import Capture, Inspector, Lookout
+from planner_loop_ros.perception.eyes import CameraChecker, CameraEyes, Capture
+from planner_loop_ros.perception.naming.detector import load_detector
 from planner_loop_ros.srv import CheckGoal
 
 
@@ -27,8 +27,8 @@ class GoalCheckerNode(CellNode):
         self._joints = JointFeed(self, settings, self.watched_clock)
         self._feed = CameraFeed(self, settings, self.robot, self._joints)
         detector = load_detector(settings.perception.checker_model)
-        self._inspector = Inspector(
-            settings, lambda: Lookout(self._capture, settings, settings.perception, detector)
+        self._checker = CameraChecker(
+            settings, lambda: CameraEyes(self._capture, settings, settings.perception, detector)
         )
         self.create_service(CheckGoal, names.CHECK_GOAL, self._check)
         # A check blocks the executor, for long if a detector runs.
@@ -61,7 +61,7 @@ class GoalCheckerNode(CellNode):
         try:
             self._joints.begin(self._check_stop)
             question = Question(request.task_id, read_goal(request.goal), request.subtask)
-            verdict = self._inspector.check(question, request.not_before_s, request.disturbed)
+            verdict = self._checker.check(question, request.not_before_s, request.disturbed)
             response.findings = finding_messages(verdict)
         except (Fault, Stopped, ValueError) as error:
             response.fault = str(error)

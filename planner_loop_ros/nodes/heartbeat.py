@@ -6,7 +6,7 @@ import time
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from planner_loop_ros.nodes.pulled import sensor_qos
+from planner_loop_ros.nodes.drivers.polled_topics import sensor_qos
 
 BEAT_S = 0.15
 

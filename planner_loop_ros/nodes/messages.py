@@ -10,8 +10,8 @@ from builtin_interfaces.msg import Time
 from planner_loop_ros import msg
 from planner_loop_ros.core.calls import Call, Reason, Result, Step
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.goal import Description, Goal, Predicate, Relation
-from planner_loop_ros.core.verdict import Finding, Truth, Verdict
+from planner_loop_ros.core.goals.goal import Description, Goal, Predicate, Relation
+from planner_loop_ros.core.goals.verdict import Finding, Judgment, Verdict
 from planner_loop_ros.core.world import MAX_OBJECTS, Look, MissingObject, SeenObject
 
 _MAX_POINTS = 10_000
@@ -131,4 +131,4 @@ def finding_messages(verdict: Verdict) -> list[msg.Finding]:
 
 
 def read_verdict(messages: list[msg.Finding]) -> Verdict:
-    return Verdict(tuple(_read(Finding, each, truth=Truth(each.truth)) for each in messages))
+    return Verdict(tuple(_read(Finding, each, truth=Judgment(each.truth)) for each in messages))

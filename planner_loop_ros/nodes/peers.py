@@ -13,16 +13,16 @@ from std_srvs.srv import Trigger
 
 from planner_loop_ros.core.calls import Call, Result
 from planner_loop_ros.core.errors import Fault
+from planner_loop_ros.core.goals.verdict import Question, Verdict
 from planner_loop_ros.core.stop import Stop
-from planner_loop_ros.core.verdict import Question, Verdict
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.nodes import messages, names
 from planner_loop_ros.nodes.actions import SentGoal
 from planner_loop_ros.nodes.base import CellNode
+from planner_loop_ros.nodes.drivers.joint_feed import POLL_S, JointFeed
+from planner_loop_ros.nodes.drivers.polled_topics import sensor_qos
 from planner_loop_ros.nodes.heartbeat import BEAT_S, Heartbeat
-from planner_loop_ros.nodes.joint_feed import POLL_S, JointFeed
 from planner_loop_ros.nodes.probe import Probe
-from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.skills.drivers import Status
 from planner_loop_ros.skills.execution import await_rest
 from planner_loop_ros.srv import CheckGoal

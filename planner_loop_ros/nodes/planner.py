@@ -15,8 +15,9 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from planner_loop_ros.action import RunTask
+from planner_loop_ros.config.plugins import Planning, skill_plugins
 from planner_loop_ros.core.errors import BadInput, Fault, Stopped
-from planner_loop_ros.core.goal import Goal
+from planner_loop_ros.core.goals.goal import Goal
 from planner_loop_ros.core.loop import Loop
 from planner_loop_ros.core.memory import Memory, words
 from planner_loop_ros.core.outcome import Ending, Outcome
@@ -30,17 +31,16 @@ from planner_loop_ros.msg import TaskStatus
 from planner_loop_ros.nodes import names
 from planner_loop_ros.nodes.actions import Job, ThreadedActionServer
 from planner_loop_ros.nodes.base import CellNode, run_node
-from planner_loop_ros.nodes.camera_feed import CameraFeed
+from planner_loop_ros.nodes.drivers.camera_feed import CameraFeed
+from planner_loop_ros.nodes.drivers.joint_feed import JointFeed
+from planner_loop_ros.nodes.drivers.polled_topics import sensor_qos
 from planner_loop_ros.nodes.heartbeat import BEAT_S
-from planner_loop_ros.nodes.joint_feed import JointFeed
 from planner_loop_ros.nodes.peers import CheckerPeer, SkillsPeer
-from planner_loop_ros.nodes.pulled import sensor_qos
 from planner_loop_ros.nodes.task_ports import TaskPorts
-from planner_loop_ros.nodes.views import TaskView
-from planner_loop_ros.perception.detector import load_detector
-from planner_loop_ros.perception.lookout import Lookout
+from planner_loop_ros.nodes.views.publishers import TaskView
+from planner_loop_ros.perception.eyes import CameraEyes
+from planner_loop_ros.perception.naming.detector import load_detector
 from planner_loop_ros.planning.goal_file import parse_goal
-from planner_loop_ros.plugins import Planning, skill_plugins
 from planner_loop_ros.skills.runner import latched
 
 
@@ -154,7 +154,7 @@ class PlannerNode(CellNode):
         self._checker.await_ready(stop)
         self._joints.begin(stop.check)
         journal, memory, last_look = self._resume() if request.resume else self._begin(request)
-        eyes = Lookout(
+        eyes = CameraEyes(
             partial(self._feed.capture, check_stop=stop.check),
             *(settings, settings.perception, self._detector, 1 / settings.camera.max_rate_hz),
         )

@@ -13,19 +13,19 @@ from rclpy.action.server import ServerGoalHandle
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from planner_loop_ros.config.plugins import skill_plugins
 from planner_loop_ros.core.calls import Reason, Result, Step
 from planner_loop_ros.core.errors import BadInput, Fault, Stopped
 from planner_loop_ros.motion.backends import start_backend
 from planner_loop_ros.nodes import names
 from planner_loop_ros.nodes.actions import Job, ThreadedActionServer
 from planner_loop_ros.nodes.base import CellNode, run_node
-from planner_loop_ros.nodes.controllers import RosDrivers
+from planner_loop_ros.nodes.drivers.controllers import RosDrivers
+from planner_loop_ros.nodes.drivers.polled_topics import sensor_qos
+from planner_loop_ros.nodes.drivers.safety_topic import SafetyTopic
 from planner_loop_ros.nodes.heartbeat import BEAT_S, Heartbeat
 from planner_loop_ros.nodes.messages import read_call, result_message
-from planner_loop_ros.nodes.pulled import sensor_qos
-from planner_loop_ros.nodes.safety_topic import SafetyTopic
-from planner_loop_ros.nodes.views import GraspView
-from planner_loop_ros.plugins import skill_plugins
+from planner_loop_ros.nodes.views.publishers import GraspView
 from planner_loop_ros.skills.runner import SkillRunner
 from planner_loop_ros.skills.store import SkillStore
 

@@ -14,23 +14,23 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs import msg as sensor_msgs
 from std_msgs.msg import String
 
+from planner_loop_ros.config.parameter_files import NODES, Flat
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.doctor.survey import JOINT_STATE, Graph, Offer, Stream, Survey, named
 from planner_loop_ros.doctor.wiring import camera_topics, joint_topics
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Array
-from planner_loop_ros.nodes.camera_pose import CameraPose
-from planner_loop_ros.nodes.guest import Guest
+from planner_loop_ros.nodes.command_node import CommandNode
+from planner_loop_ros.nodes.drivers.camera_pose import CameraPose
+from planner_loop_ros.nodes.drivers.polled_topics import sensor_qos
 from planner_loop_ros.nodes.messages import seconds
-from planner_loop_ros.nodes.pulled import sensor_qos
-from planner_loop_ros.parameter_files import NODES, Flat
-from planner_loop_ros.settings import Settings
 
 _FEEDBACK_TOPIC, _FEEDBACK_TYPE = "/_action/feedback", "_FeedbackMessage"
 _SETTLE_S = 0.7
 
 
-class Surveyor(Guest):
+class Surveyor(CommandNode):
     def __init__(self, namespace: str, wait_s: float) -> None:
         """`wait_s` bounds each wait for something that may not exist."""
         super().__init__("planner_loop_doctor", namespace)

@@ -4,17 +4,19 @@ import time
 from collections.abc import Callable
 
 from planner_loop_ros.core.calls import LOOK, Call, Result
+from planner_loop_ros.core.goals.verdict import Question, Verdict
 from planner_loop_ros.core.stop import Stop
-from planner_loop_ros.core.verdict import Question, Verdict
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.nodes.peers import CheckerPeer, SkillsPeer
-from planner_loop_ros.perception.lookout import Lookout
+from planner_loop_ros.perception.eyes import CameraEyes
 
 _SAVE_EVERY_S = 1.0
 
 
 class TaskPorts:
-    def __init__(self, skills: SkillsPeer, checker: CheckerPeer, eyes: Lookout, stop: Stop) -> None:
+    def __init__(
+        self, skills: SkillsPeer, checker: CheckerPeer, eyes: CameraEyes, stop: Stop
+    ) -> None:
         self._skills, self._checker, self._eyes, self._stop = skills, checker, eyes, stop
         self._motion_ended_s, self._disturbed, self._saved_s = 0.0, True, 0.0
         self.save: Callable[[], None] = lambda: None

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from planner_loop_ros.core.world import Look, SeenObject
-from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.camera.frame import Frame
 from planner_loop_ros.perception.geometry import NEAREST_M, Array, project
-from planner_loop_ros.perception.shapes import corners_of
+from planner_loop_ros.perception.segmentation.shapes import corners_of
 
 Rgb = tuple[int, int, int]
 SEEN, HIDDEN, GONE, INTRUDER = (80, 255, 120), (255, 210, 60), (200, 200, 200), (255, 70, 70)

@@ -6,27 +6,27 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.core.world import Look
-from planner_loop_ros.perception.cloud import Cloud
-from planner_loop_ros.perception.coverage import Coverage
-from planner_loop_ros.perception.frame import ArmView, Frame
-from planner_loop_ros.perception.kinds import name_for, prompts
-from planner_loop_ros.perception.labels import (
+from planner_loop_ros.core.world.layout import Layout
+from planner_loop_ros.perception.camera.cloud import Cloud
+from planner_loop_ros.perception.camera.frame import ArmView, Frame
+from planner_loop_ros.perception.camera.masks import arm_mask, clutter_mask
+from planner_loop_ros.perception.camera.table import level_pose
+from planner_loop_ros.perception.naming.kinds import name_for, prompts
+from planner_loop_ros.perception.naming.labels import (
     MIN_BOX_SCORE,
     Detector,
     LabeledBox,
     box_scores,
     clear_winner,
 )
-from planner_loop_ros.perception.masks import arm_mask, clutter_mask
-from planner_loop_ros.perception.roles import REACH_M, sort_by_role
-from planner_loop_ros.perception.segmentation import check_count, find_objects
+from planner_loop_ros.perception.segmentation.splitting import check_count, find_objects
 from planner_loop_ros.perception.settings import PerceptionSettings
-from planner_loop_ros.perception.sightings import Sighting, measure, settle
-from planner_loop_ros.perception.table import level_pose
-from planner_loop_ros.perception.track import Track
-from planner_loop_ros.perception.tracker import Tracker
+from planner_loop_ros.perception.tracking.coverage import Coverage
+from planner_loop_ros.perception.tracking.roles import REACH_M, sort_by_role
+from planner_loop_ros.perception.tracking.sightings import Sighting, measure, settle
+from planner_loop_ros.perception.tracking.track import Track
+from planner_loop_ros.perception.tracking.tracker import Tracker
 
 MAX_ASKS = 2
 """How often the detector examines an object for one word before leaving it unnamed."""

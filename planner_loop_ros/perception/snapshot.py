@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from planner_loop_ros.core.world import Look
-from planner_loop_ros.perception.cloud import SQUARE, Cloud
-from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.perception.camera.cloud import SQUARE, Cloud
+from planner_loop_ros.perception.camera.frame import Frame
+from planner_loop_ros.perception.camera.table import pose_over_table
 from planner_loop_ros.perception.geometry import Array, pixels_of
-from planner_loop_ros.perception.patch import islands
-from planner_loop_ros.perception.segment import segment_image
-from planner_loop_ros.perception.segmentation import check_count, find_objects
-from planner_loop_ros.perception.sightings import measure
-from planner_loop_ros.perception.table import pose_over_table
-from planner_loop_ros.perception.tracker import Tracker
+from planner_loop_ros.perception.segmentation.patch import islands
+from planner_loop_ros.perception.segmentation.segment import segment_image
+from planner_loop_ros.perception.segmentation.splitting import check_count, find_objects
+from planner_loop_ros.perception.tracking.sightings import measure
+from planner_loop_ros.perception.tracking.tracker import Tracker
 
 MAX_HEIGHT_M = 0.6
 OVERHANG_M = 0.2

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import MISSING, dataclass, replace
 from typing import Literal, TypeVar
 
-from planner_loop_ros.core.claims import MAX_PREDICATES, check_goal
+from planner_loop_ros.config.yaml_file import parse_yaml
 from planner_loop_ros.core.declared import build, declare
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.goal import Description, Goal, Predicate, Relation
-from planner_loop_ros.core.layout import DESK, Layout
+from planner_loop_ros.core.goals.claims import MAX_PREDICATES, check_goal
+from planner_loop_ros.core.goals.goal import Description, Goal, Predicate, Relation
+from planner_loop_ros.core.world.layout import DESK, Layout
 from planner_loop_ros.planning import phrases
 from planner_loop_ros.planning.grammar import clearing_place, color_holders
 from planner_loop_ros.planning.words import Words
-from planner_loop_ros.yaml_file import parse_yaml
 
 T = TypeVar("T")
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from planner_loop_ros.core.claims import check_goal, colored_places
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.goal import COLORS, Description, Goal, Predicate, Relation
-from planner_loop_ros.core.layout import DESK, Layout
+from planner_loop_ros.core.goals.claims import check_goal, colored_places
+from planner_loop_ros.core.goals.goal import COLORS, Description, Goal, Predicate, Relation
+from planner_loop_ros.core.world.layout import DESK, Layout
 from planner_loop_ros.planning import phrases
 from planner_loop_ros.planning.phrases import CLEAR_VERBS, PUT_VERBS, TAKE_VERBS, VERBS
 from planner_loop_ros.planning.words import NotUnderstood, Words

@@ -4,8 +4,8 @@ import difflib
 from dataclasses import replace
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.goal import COLORS, Description
-from planner_loop_ros.core.layout import DESK, Layout
+from planner_loop_ros.core.goals.goal import COLORS, Description
+from planner_loop_ros.core.world.layout import DESK, Layout
 from planner_loop_ros.planning.words import Words, split
 
 PUT_VERBS = ("put", "place", "move", "stack", "set", "drop", "bring", "sort")

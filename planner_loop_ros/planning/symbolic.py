@@ -1,11 +1,11 @@
 """The default planner. It needs no model, and does the least that the goal calls for."""
 
 from planner_loop_ros.core.calls import PICK, PLACE, Step
-from planner_loop_ros.core.grip import NEARBY_M
-from planner_loop_ros.core.layout import DESK
-from planner_loop_ros.core.scene import distance_xy
+from planner_loop_ros.core.loop.validation import disturbance
 from planner_loop_ros.core.situation import Plan, Situation
-from planner_loop_ros.core.validation import disturbance
+from planner_loop_ros.core.world.grip import NEARBY_M
+from planner_loop_ros.core.world.layout import DESK
+from planner_loop_ros.core.world.scene import distance_xy
 
 _PATIENCE_LOOKS = 3
 """How long to wait for an object under the hand to settle before turning to another."""

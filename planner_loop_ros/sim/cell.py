@@ -9,18 +9,18 @@ import mujoco
 import numpy as np
 
 from planner_loop_ros.motion.trajectory import Array
-from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.sim.arm_drive import ArmDrive, ArmGoal
-from planner_loop_ros.sim.bodies import Bodies
-from planner_loop_ros.sim.camera import Camera
-from planner_loop_ros.sim.events import Events
-from planner_loop_ros.sim.grasps import Grasps
-from planner_loop_ros.sim.gripper_drive import GripperDrive, GripperGoal
-from planner_loop_ros.sim.model import STEPS_PER_TICK, TICK_S, build_model
+from planner_loop_ros.perception.camera.frame import Frame
+from planner_loop_ros.sim.mujoco.arm_drive import ArmDrive, ArmGoal
+from planner_loop_ros.sim.mujoco.bodies import Bodies
+from planner_loop_ros.sim.mujoco.camera import Camera
+from planner_loop_ros.sim.mujoco.grasps import Grasps
+from planner_loop_ros.sim.mujoco.gripper_drive import GripperDrive, GripperGoal
+from planner_loop_ros.sim.mujoco.model import STEPS_PER_TICK, TICK_S, build_model
+from planner_loop_ros.sim.mujoco.visitor import Visitor
 from planner_loop_ros.sim.robots import load_robot, start_positions
 from planner_loop_ros.sim.scenario import Event, Scenario
+from planner_loop_ros.sim.scenario.events import Events
 from planner_loop_ros.sim.truth import Truth
-from planner_loop_ros.sim.visitor import Visitor
 
 _TICKS_PER_CHECK = 2
 _SETTLING_STEPS = 100

@@ -1,7 +1,7 @@
 """The nodes' parameters for a scenario on the embedded simulator."""
 
+from planner_loop_ros.config.parameter_files import Flat, flatten
 from planner_loop_ros.journal.directory import SIM_DIRECTORY
-from planner_loop_ros.parameter_files import Flat, flatten
 from planner_loop_ros.sim.robots import load_robot, node_parameters
 from planner_loop_ros.sim.scenario import Scenario
 

@@ -7,23 +7,23 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from planner_loop_ros.config.parameter_files import build_settings
+from planner_loop_ros.config.plugins import Planning, skill_plugins
+from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.calls import LOOK, Call, Result
 from planner_loop_ros.core.errors import Fault
+from planner_loop_ros.core.goals.verdict import Question, Verdict
 from planner_loop_ros.core.loop import Loop
 from planner_loop_ros.core.memory import Memory
 from planner_loop_ros.core.outcome import Ending
 from planner_loop_ros.core.ports import Ports, Progress, Recorder
 from planner_loop_ros.core.stop import Stop
-from planner_loop_ros.core.verdict import Question, Verdict
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.motion.roboplan_planner import RoboplanPlanner
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Trajectory
-from planner_loop_ros.parameter_files import build_settings
-from planner_loop_ros.perception.detector import load_detector
-from planner_loop_ros.perception.lookout import Capture, Inspector, Lookout, arm_view
-from planner_loop_ros.plugins import Planning, skill_plugins
-from planner_loop_ros.settings import Settings
+from planner_loop_ros.perception.eyes import CameraChecker, CameraEyes, Capture, arm_view
+from planner_loop_ros.perception.naming.detector import load_detector
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.scenario import Scenario
@@ -103,13 +103,13 @@ class Episode:
             {name: plugin.perform for name, plugin in self._plugins.items()},
         )
         perception = settings.perception
-        self.eyes = Lookout(
+        self.eyes = CameraEyes(
             *(self.capture, settings, perception, load_detector(perception.detector_model)),
             1 / settings.camera.max_rate_hz,
         )
         checkers_detector = load_detector(perception.checker_model)
-        self._inspector = Inspector(
-            settings, lambda: Lookout(self.capture, settings, perception, checkers_detector)
+        self._checker = CameraChecker(
+            settings, lambda: CameraEyes(self.capture, settings, perception, checkers_detector)
         )
         self._disturbed = True
         self.memory = Memory(f"episode-{cell.time_s:.2f}", scenario.task)
@@ -141,7 +141,7 @@ class Episode:
 
     def answer(self) -> Verdict:
         disturbed, self._disturbed = self._disturbed, False
-        return self._inspector.check(self._question, 0.0, disturbed)
+        return self._checker.check(self._question, 0.0, disturbed)
 
     def ports(
         self, progress: Callable[[Progress], None], recorder: Recorder | None = None

@@ -12,8 +12,8 @@ from typing import Any
 
 import yaml
 
+from planner_loop_ros.config.parameter_files import NODES, Flat
 from planner_loop_ros.core.errors import BadInput, Fault
-from planner_loop_ros.parameter_files import NODES, Flat
 
 CELL = "embedded_cell"
 _PR_SET_PDEATHSIG = 1

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.share import share_dir
 
 DOMAINS = (*range(215, 232), *range(101, 60, -1))
 """Those whose ports avoid Linux's ephemeral range, the rarely chosen ones first."""

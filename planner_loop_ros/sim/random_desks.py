@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import get_args
 
-from planner_loop_ros.core.layout import Place, Vec2, Vec3
+from planner_loop_ros.core.world.layout import Place, Vec2, Vec3
 from planner_loop_ros.sim.scenario import Event, Faults, Scenario, SceneObject, Trigger
-from planner_loop_ros.sim.shapes import Color, Outline, Shape, footprint, gap_m
+from planner_loop_ros.sim.scenario.shapes import Color, Outline, Shape, footprint, gap_m
 
 TRAY = Place(at=(0.45, -0.33), size=(0.36, 0.3), rim=0.02)
 REAL_CAMERA = Faults(depth_noise=0.002, depth_holes=0.02, calibration_error=0.005)

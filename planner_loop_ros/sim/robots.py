@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from planner_loop_ros.config.share import share_dir
+from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.motion.hardware import ArmSettings, GripperSettings
-from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.scenario import Scenario
-from planner_loop_ros.yaml_file import read_yaml
 
 IMAGE_SIZE = (640, 480)
 OPTICAL_FRAME = "camera_optical_frame"
@@ -21,7 +21,7 @@ _PACKAGE_URL = "package://example-robot-data/robots"
 
 
 @dataclass(frozen=True)
-class Robot:
+class SimulatedRobot:
     urdf: str
     """Collision geometry only, with absolute mesh paths; the root link is the base frame."""
     srdf: str
@@ -34,7 +34,7 @@ class Robot:
     camera_fovy_deg: float
 
 
-def load_robot(scenario: Scenario, models_dir: Path | None = None) -> Robot:
+def load_robot(scenario: Scenario, models_dir: Path | None = None) -> SimulatedRobot:
     """`models_dir` is example-robot-data's `robots` folder; by default that of its wheel."""
     if models_dir is None:
         wheel = importlib.metadata.distribution("example-robot-data")
@@ -42,7 +42,7 @@ def load_robot(scenario: Scenario, models_dir: Path | None = None) -> Robot:
     return _robot(scenario.robot, scenario.camera, models_dir)
 
 
-def start_positions(scenario: Scenario, robot: Robot) -> tuple[float, ...]:
+def start_positions(scenario: Scenario, robot: SimulatedRobot) -> tuple[float, ...]:
     """Where the arm's joints are when the scenario begins."""
     if not scenario.arm_at:
         return robot.arm.look_poses[min(robot.arm.look_poses)]
@@ -88,7 +88,7 @@ def cell_config(robot: str, camera: str) -> dict[str, Any]:
 
 
 @cache
-def _robot(name: str, camera: str, models_dir: Path) -> Robot:
+def _robot(name: str, camera: str, models_dir: Path) -> SimulatedRobot:
     cell = cell_config(name, camera)
     arm = build(ArmSettings, cell["parameters"]["arm"])
     urdf = ET.parse(models_dir / cell["urdf"]).getroot()
@@ -102,7 +102,7 @@ def _robot(name: str, camera: str, models_dir: Path) -> Robot:
     (follower,) = urdf.findall("joint[mimic]")
     packaged = ET.parse(models_dir / cell["srdf"]).findall("disable_collisions")
     never_collide = [(pair.attrib["link1"], pair.attrib["link2"]) for pair in packaged]
-    return Robot(
+    return SimulatedRobot(
         urdf=ET.tostring(urdf, encoding="unicode"),
         srdf=_srdf(urdf, arm, [*never_collide, *itertools.combinations(hand_links, 2)]),
         arm=arm,

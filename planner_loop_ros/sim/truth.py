@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from planner_loop_ros.core.layout import DESK, Area, Layout, Vec3
+from planner_loop_ros.core.world.layout import DESK, Area, Layout, Vec3
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,18 @@ import numpy as np
 
 from planner_loop_ros.core.calls import Call, Reason
 from planner_loop_ros.core.declared import declare
-from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.core.world import Look, SeenObject
-from planner_loop_ros.motion.planner import Scene, Solid
+from planner_loop_ros.core.world.layout import Layout
+from planner_loop_ros.motion.planner import CollisionScene, Solid
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Array, Trajectory
 from planner_loop_ros.skills import obstacles
 from planner_loop_ros.skills.effort import Effort, effort_from
 from planner_loop_ros.skills.execution import Execution, SkillFailed
 from planner_loop_ros.skills.footprints import Hand, tool_pose
-from planner_loop_ros.skills.grip import Grip
+from planner_loop_ros.skills.load import Load
+from planner_loop_ros.skills.placing.spots import half_turned
 from planner_loop_ros.skills.routes import Routes, Scenes
-from planner_loop_ros.skills.spots import half_turned
 from planner_loop_ros.skills.store import SkillStore
 
 
@@ -79,12 +79,12 @@ class SkillContext:
             raise SkillFailed(Reason.REFUSED, f"{object_id} has not been seen at rest")
         return seen
 
-    def grip(self) -> Grip:
+    def grip(self) -> Load:
         """How the held object sits; a cautious guess if its pick is not on record."""
         known, held = self.store.grip, self.call.held
         if known and (held is None or held.id == known.object):
             return known
-        return Grip.assumed(max(held.size) if held else self.settings.unknown_object_m)
+        return Load.assumed(max(held.size) if held else self.settings.unknown_object_m)
 
     def solids(self, held_id: str = "") -> list[Solid]:
         """Everything that stands on the table."""
@@ -95,12 +95,15 @@ class SkillContext:
         ]
 
     def scenes(
-        self, solids: Sequence[Solid], width_m: float, grip: Grip | None = None, touching: str = ""
+        self, solids: Sequence[Solid], width_m: float, grip: Load | None = None, touching: str = ""
     ) -> Scenes:
         table, held = obstacles.table(self.layout), grip.solid if grip else None
         wide = (obstacles.padded(solid, self.settings.margin_m) for solid in solids)
         close = (solid for solid in solids if solid.name != touching)
-        return Scenes(Scene((table, *wide), width_m, held), Scene((table, *close), width_m, held))
+        return Scenes(
+            CollisionScene((table, *wide), width_m, held),
+            CollisionScene((table, *close), width_m, held),
+        )
 
     def hover_m(self, pose: Array, drop_m: float, solids: Iterable[Solid]) -> float:
         """How far above `pose` something that hangs by `drop_m` clears its neighbours."""
@@ -114,7 +117,7 @@ class SkillContext:
         return float(max(self.settings.approach_m, needed))
 
     def visit(
-        self, scenes: Scenes, pose: Array, hover_m: float, grip: Grip | None = None
+        self, scenes: Scenes, pose: Array, hover_m: float, grip: Load | None = None
     ) -> Visit | Reason:
         """Plan to (x, y, z, yaw), or to the same pose half a turn round if that is nearer."""
         routes, start = self.routes, self.execution.read().joints

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.core.world import Look, SeenObject
+from planner_loop_ros.core.world.layout import Layout
 from planner_loop_ros.motion.planner import Solid
 
 _TABLE_GAP_M, _TABLE_THICKNESS_M = 0.003, 0.05

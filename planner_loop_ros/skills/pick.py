@@ -9,8 +9,8 @@ from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.skills.context import SkillContext, Visit
 from planner_loop_ros.skills.execution import SkillFailed, grip_gave_way
-from planner_loop_ros.skills.grasps import Grasp, rank_grasps
-from planner_loop_ros.skills.grip import Grip
+from planner_loop_ros.skills.grasping.grasps import Grasp, rank_grasps
+from planner_loop_ros.skills.load import Load
 from planner_loop_ros.skills.routes import BLEND_SHARE
 
 _MOST_GRASPS_PLANNED, _MOST_BLOCKERS = 8, 3
@@ -36,7 +36,7 @@ def pick(context: SkillContext) -> str:
         context.store.save_opening(grasp.opening_m)
         execution.start_fingers(grasp.opening_m)
     context.follow(visit.down)
-    context.store.save_grip(Grip.of(seen, visit.pose))
+    context.store.save_grip(Load.of(seen, visit.pose))
     context.store.save_opening(0.0)
     grasped_m = execution.move_fingers(0.0)
     grasped = gripper.holds(grasped_m)

@@ -6,14 +6,14 @@ import numpy as np
 
 from planner_loop_ros.core.calls import Reason
 from planner_loop_ros.core.declared import suggest
-from planner_loop_ros.core.layout import DESK, Area
+from planner_loop_ros.core.world.layout import DESK, Area
 from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.motion.trajectory import Array
-from planner_loop_ros.skills import spots
 from planner_loop_ros.skills.carry import carry, withdraw_empty
 from planner_loop_ros.skills.context import SkillContext, Visit
 from planner_loop_ros.skills.execution import SkillFailed
-from planner_loop_ros.skills.grip import Grip
+from planner_loop_ros.skills.load import Load
+from planner_loop_ros.skills.placing import spots
 
 _RELEASE_SLACK_M = 0.014
 _MOST_SPOTS_PLANNED = 12
@@ -41,7 +41,7 @@ def place(context: SkillContext) -> str:
     return f"{name} {word} the {step.target}, gripper empty"
 
 
-def _plan(context: SkillContext, grip: Grip, opening_m: float) -> Visit:
+def _plan(context: SkillContext, grip: Load, opening_m: float) -> Visit:
     target = context.call.step.target
     solids = context.solids(held_id=grip.object or context.call.step.object)
     poses = _spots(context, grip, opening_m, solids)
@@ -64,7 +64,7 @@ def _plan(context: SkillContext, grip: Grip, opening_m: float) -> Visit:
     raise SkillFailed(Reason.NO_PATH, f"no collision-free way to '{target}' was found")
 
 
-def _spots(context: SkillContext, grip: Grip, opening_m: float, solids: Sequence[Solid]) -> Array:
+def _spots(context: SkillContext, grip: Load, opening_m: float, solids: Sequence[Solid]) -> Array:
     target, layout, look = context.call.step.target, context.layout, context.look
     hand, effort = context.hand, context.effort()
     if place := layout.places.get(target):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from planner_loop_ros.motion.planner import MotionPlanner, Scene
+from planner_loop_ros.motion.planner import CollisionScene, MotionPlanner
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import (
     Array,
@@ -23,9 +23,9 @@ _RELAXING_STEPS, _MOST_RELAXING_RAD = 2, 0.5
 
 @dataclass(frozen=True)
 class Scenes:
-    travel: Scene
+    travel: CollisionScene
     """Everything, with a margin."""
-    close: Scene
+    close: CollisionScene
     """For the straight lines: no margin, and without what the hand is there to touch."""
 
 
@@ -61,10 +61,10 @@ class Routes:
             joints = nearer
         return joints
 
-    def line(self, scene: Scene, start: Array, rise_m: float) -> Array | None:
+    def line(self, scene: CollisionScene, start: Array, rise_m: float) -> Array | None:
         return self.slide(scene, start, np.array([0, 0, rise_m]))
 
-    def slide(self, scene: Scene, start: Array, shift_m: Array) -> Array | None:
+    def slide(self, scene: CollisionScene, start: Array, shift_m: Array) -> Array | None:
         """A straight line that shifts the tool by [x, y, z], without turning it."""
         pose = self._kinematics.tool_pose(start)
         pose[:3, 3] += shift_m
@@ -111,7 +111,7 @@ class Routes:
         return self._each_timed(legs, then=[])
 
     def _each_timed(
-        self, legs: list[tuple[Array | None, Scene | None]], then: list[Trajectory]
+        self, legs: list[tuple[Array | None, CollisionScene | None]], then: list[Trajectory]
     ) -> list[Trajectory] | None:
         timed = []
         for path, scene in legs:
@@ -121,7 +121,7 @@ class Routes:
                 timed.append(trajectory)
         return timed + then
 
-    def timed(self, path: Array, scene: Scene | None = None) -> Trajectory | None:
+    def timed(self, path: Array, scene: CollisionScene | None = None) -> Trajectory | None:
         """Timing rounds corners, so a path with any is checked again, against `scene`."""
         distinct = np.concatenate([[True], np.diff(arc_lengths(path)) > 1e-5])
         if distinct.sum() < 2 or (trajectory := self._planner.timed(path[distinct])) is None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from planner_loop_ros.core.calls import LOOK, PICK, PLACE, Call, Reason, Result, Step
 from planner_loop_ros.core.declared import declare, suggest
 from planner_loop_ros.core.errors import Fault, Stopped
-from planner_loop_ros.core.layout import Layout
 from planner_loop_ros.core.world import Look
+from planner_loop_ros.core.world.layout import Layout
 from planner_loop_ros.motion.planner import MotionPlanner
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Array

@@ -14,9 +14,9 @@ import pytest
 import yaml
 
 from planner_loop_ros.cli import doctor
+from planner_loop_ros.config.parameter_files import build_settings, read_parameters
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.parameter_files import build_settings, read_parameters
-from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.graph import CELL, SimGraph
 from planner_loop_ros.sim.isolation import private_environment

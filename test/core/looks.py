@@ -1,8 +1,8 @@
 """Looks written out in full, for the tests that need no loop."""
 
-from planner_loop_ros.core.grounding import ground
-from planner_loop_ros.core.roster import Roster
+from planner_loop_ros.core.goals.grounding import ground
 from planner_loop_ros.core.world import Look, SeenObject
+from planner_loop_ros.core.world.history import ObjectHistory
 from planner_loop_ros.planning.grammar import parse_task
 from test.core.model_desk import LAYOUT
 
@@ -20,7 +20,7 @@ def look(*objects, **fields):
 
 def grounded(task, *looks, layout=LAYOUT):
     """How the whole task stands in the last of `looks`."""
-    goal, roster = parse_task(task, layout), Roster()
+    goal, roster = parse_task(task, layout), ObjectHistory()
     for each in looks:
         roster.observe(each, layout, 1)
         grounding = ground(goal, len(goal.subtasks), each, roster, layout)

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from planner_loop_ros.core.budget import Budget
 from planner_loop_ros.core.calls import LOOK, PICK, PLACE, Reason, Result
 from planner_loop_ros.core.codec import from_json, to_json
-from planner_loop_ros.core.goal_checker import GoalChecker
-from planner_loop_ros.core.layout import DESK, Area, Layout, Place
+from planner_loop_ros.core.goals.checker import GoalChecker
 from planner_loop_ros.core.loop import Loop
 from planner_loop_ros.core.memory import Memory
 from planner_loop_ros.core.ports import Ports
 from planner_loop_ros.core.recovery import Recovery
 from planner_loop_ros.core.stop import Stop
 from planner_loop_ros.core.world import Look, MissingObject, SeenObject
+from planner_loop_ros.core.world.layout import DESK, Area, Layout, Place
 from planner_loop_ros.planning.grammar import parse_task
 from planner_loop_ros.planning.symbolic import SymbolicPlanner
 

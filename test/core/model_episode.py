@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from planner_loop_ros.core.budget import Budget
 from planner_loop_ros.core.calls import PICK, Reason, Step
-from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.outcome import Outcome
-from planner_loop_ros.core.roster import location
+from planner_loop_ros.core.world.history import location
+from planner_loop_ros.core.world.layout import DESK
 from test.core.model_desk import Faults, ModelDesk, Thing, blocks
 from test.core.model_planners import alternating, erratic, insisting
 

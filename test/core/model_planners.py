@@ -3,8 +3,8 @@
 import random
 
 from planner_loop_ros.core.calls import LOOK, PICK, PLACE, Step
-from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.situation import Plan
+from planner_loop_ros.core.world.layout import DESK
 from planner_loop_ros.planning.symbolic import SymbolicPlanner
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.layout import Layout, Place
+from planner_loop_ros.core.world.layout import Layout, Place
 from planner_loop_ros.planning.grammar import parse_task
 from test.core.model_desk import TRAY, ModelDesk, blocks
 

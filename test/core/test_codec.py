@@ -5,8 +5,8 @@ import pytest
 
 from planner_loop_ros.core.codec import from_json, to_json
 from planner_loop_ros.core.errors import BadInput
+from planner_loop_ros.core.goals.verdict import Question
 from planner_loop_ros.core.memory import Memory
-from planner_loop_ros.core.verdict import Question
 from planner_loop_ros.core.world import SeenObject
 from test.core.looks import seen
 from test.core.model_episode import run_episode

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from planner_loop_ros.core.errors import BadInput, Fault
-from planner_loop_ros.core.goal_checker import GoalChecker
-from planner_loop_ros.core.layout import Area
-from planner_loop_ros.core.verdict import Question
+from planner_loop_ros.core.goals.checker import GoalChecker
+from planner_loop_ros.core.goals.verdict import Question
 from planner_loop_ros.core.world import MissingObject
+from planner_loop_ros.core.world.layout import Area
 from planner_loop_ros.planning.grammar import parse_task
 from test.core.looks import IN_TRAY, look, seen
 from test.core.model_desk import LAYOUT

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from planner_loop_ros.core.layout import Layout, Place
+from planner_loop_ros.core.world.layout import Layout, Place
 from test.core.looks import IN_TRAY, grounded, look, seen
 from test.core.model_desk import ModelDesk, Thing, blocks, cup_and_pen
 

@@ -6,8 +6,8 @@ import pytest
 from planner_loop_ros.core.budget import Budget
 from planner_loop_ros.core.calls import PICK, PLACE, Call, Reason, Result, Step
 from planner_loop_ros.core.errors import BadInput, Fault, Stopped
+from planner_loop_ros.core.goals.verdict import Verdict
 from planner_loop_ros.core.situation import Plan
-from planner_loop_ros.core.verdict import Verdict
 from test.core.model_desk import Faults, ModelDesk, Thing, blocks, cup_and_pen
 from test.core.model_episode import Killed, run_episode
 from test.core.model_planners import Scripted

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from planner_loop_ros.core.layout import Area
 from planner_loop_ros.core.recovery import Recovery
+from planner_loop_ros.core.world.layout import Area
 from test.core.model_desk import Faults, ModelDesk, blocks
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from planner_loop_ros.core.calls import PICK, PLACE, Step
-from planner_loop_ros.core.layout import Area
 from planner_loop_ros.core.recovery import Recovery
+from planner_loop_ros.core.world.layout import Area
 from test.core.looks import seen
 from test.core.model_desk import LAYOUT, Faults, ModelDesk, blocks
 from test.core.model_planners import Scripted, insisting

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from planner_loop_ros.nodes import names, views
-from planner_loop_ros.parameter_files import build_settings, flatten
+from planner_loop_ros.config.parameter_files import build_settings, flatten
+from planner_loop_ros.nodes import names
+from planner_loop_ros.nodes.views import publishers as views
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"

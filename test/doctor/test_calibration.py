@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from planner_loop_ros.config.parameter_files import build_settings
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.doctor import calibration, reach
 from planner_loop_ros.motion.robot import Robot
-from planner_loop_ros.parameter_files import build_settings
-from planner_loop_ros.perception.lookout import arm_view
-from planner_loop_ros.share import share_dir
+from planner_loop_ros.perception.eyes import arm_view
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.random_desks import cluttered_desk

@@ -1,8 +1,8 @@
+from planner_loop_ros.config.parameter_files import build_settings, read_parameters
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.doctor import survey as kinds
 from planner_loop_ros.doctor.starter import starter_cell
 from planner_loop_ros.doctor.survey import Graph, Offer, Stream, Survey
-from planner_loop_ros.parameter_files import build_settings, read_parameters
-from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.robots import load_robot
 from planner_loop_ros.sim.scenario import load_scenario
 

@@ -3,10 +3,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from planner_loop_ros.config.parameter_files import build_settings
 from planner_loop_ros.doctor import survey as kinds
 from planner_loop_ros.doctor import wiring
 from planner_loop_ros.doctor.survey import Graph, Offer, Stream, Survey
-from planner_loop_ros.parameter_files import build_settings
 
 SETTINGS = build_settings({"arm.joints": ["a", "b"], "gripper.joint": "finger"})
 COLOR, GRIPPER = "/left/camera/color/image_raw", "/left/gripper_controller/gripper_cmd"

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from planner_loop_ros.config.parameter_files import read_parameters
+from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.calls import Reason
 from planner_loop_ros.core.declared import build
-from planner_loop_ros.parameter_files import read_parameters
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.episode import Episode
 from planner_loop_ros.sim.scenario import Scenario, load_scenario
-from planner_loop_ros.yaml_file import read_yaml
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PARAMETERS = read_parameters(EXAMPLES / "params.yaml", "planner")

@@ -5,10 +5,10 @@ import signal
 import time
 from dataclasses import dataclass, field
 
+from planner_loop_ros.config.parameter_files import NODES
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.journal.directory import journals
 from planner_loop_ros.journal.reader import read_run
-from planner_loop_ros.parameter_files import NODES
 from test.graph.rig import RESUME, TASK
 
 DRIVER_FAULTS = (

@@ -13,9 +13,9 @@ from planner_loop_ros.action import RunTask
 from std_srvs.srv import Trigger
 
 from planner_loop_ros.cli.client import PlannerClient
+from planner_loop_ros.config.parameter_files import build_settings
 from planner_loop_ros.nodes import names
 from planner_loop_ros.nodes.probe import Probe
-from planner_loop_ros.parameter_files import build_settings
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.graph import SimGraph
 from planner_loop_ros.sim.isolation import private_environment

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from planner_loop_ros.share import share_dir
+from planner_loop_ros.config.share import share_dir
 from test.graph.rig import ONE_BLOCK
 
 SHARED = share_dir().parent / "shared" / "scenarios"

@@ -10,8 +10,8 @@ from planner_loop_ros.cli import report as command
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.journal import report
 from planner_loop_ros.journal.reader import Record, read_run
-from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.perception.frame_codec import encode_frame
+from planner_loop_ros.perception.camera.frame import Frame
+from planner_loop_ros.perception.camera.frame_codec import encode_frame
 from test.core.model_desk import ModelDesk, blocks
 from test.journal.runs import journalled, resumed, stopping
 

@@ -1,6 +1,6 @@
+from planner_loop_ros.config.parameter_files import build_settings
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.motion.robot import Robot
-from planner_loop_ros.parameter_files import build_settings
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.scenario import Scenario
 

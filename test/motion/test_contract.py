@@ -8,7 +8,7 @@ import pytest
 
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.motion.backends import MotionSettings, start_backend
-from planner_loop_ros.motion.planner import Scene, Solid
+from planner_loop_ros.motion.planner import CollisionScene, Solid
 from planner_loop_ros.motion.robot import JointLimit, Robot, RobotSettings
 from planner_loop_ros.motion.trajectory import densified
 from planner_loop_ros.sim.scenario import Scenario
@@ -27,7 +27,7 @@ def pointing_down(x, y, z):
 class Rig:
     def __init__(self, backend, name):
         if backend == "moveit":
-            from planner_loop_ros.sim.gazebo_robot import load_robot
+            from planner_loop_ros.sim.gazebo.robot import load_robot
         else:
             from planner_loop_ros.sim.robots import load_robot
         model = load_robot(build(Scenario, {"task": "none", "robot": name}))
@@ -63,48 +63,50 @@ def rig(request, backend):
 
 def test_each_request_sees_its_own_scene_and_no_other(rig):
     here = rig.at(0.5, 0.0, 0.15)[None]
-    assert rig.planner.collides(Scene((TABLE, WALL), OPEN), here)
-    assert not rig.planner.collides(Scene((TABLE,), OPEN), here)
+    assert rig.planner.collides(CollisionScene((TABLE, WALL), OPEN), here)
+    assert not rig.planner.collides(CollisionScene((TABLE,), OPEN), here)
     moved = replace(WALL, center=(0.55, 0.4, 0.17))
-    assert not rig.planner.collides(Scene((TABLE, moved), OPEN), here)
+    assert not rig.planner.collides(CollisionScene((TABLE, moved), OPEN), here)
 
 
 def test_a_solid_keeps_its_yaw_and_its_shape(rig):
     here = rig.at(0.5, 0.0, 0.02)[None]
     bar = Solid("bar", (0.5, 0.15, 0.015), (0.4, 0.02, 0.03))
-    assert not rig.planner.collides(Scene((bar,), 0.0), here)
-    assert rig.planner.collides(Scene((replace(bar, yaw=np.pi / 2),), 0.0), here)
+    assert not rig.planner.collides(CollisionScene((bar,), 0.0), here)
+    assert rig.planner.collides(CollisionScene((replace(bar, yaw=np.pi / 2),), 0.0), here)
     corner = Solid("drum", (0.6, 0.1, 0.015), (0.21, 0.21, 0.03))
-    assert rig.planner.collides(Scene((corner,), 0.0), here)
-    assert not rig.planner.collides(Scene((replace(corner, round=True),), 0.0), here)
+    assert rig.planner.collides(CollisionScene((corner,), 0.0), here)
+    assert not rig.planner.collides(CollisionScene((replace(corner, round=True),), 0.0), here)
 
 
 def test_the_fingers_are_as_far_apart_as_the_scene_says(rig):
     here, block = rig.at(0.5, 0.0, 0.02)[None], Solid("block", (0.5, 0, 0.02), (0.04, 0.04, 0.04))
-    assert not rig.planner.collides(Scene((block,), OPEN), here)
-    assert rig.planner.collides(Scene((block,), 0.03), here)
+    assert not rig.planner.collides(CollisionScene((block,), OPEN), here)
+    assert rig.planner.collides(CollisionScene((block,), 0.03), here)
 
 
 def test_a_held_object_collides_with_the_world_but_not_the_hand_and_is_then_gone(rig):
     low, high = rig.at(0.5, 0.0, 0.05)[None], rig.at(0.5, 0.0, 0.07)[None]
-    assert not rig.planner.collides(Scene((TABLE,), 0.035, CUBE), high)
-    assert rig.planner.collides(Scene((TABLE,), 0.035, CUBE), low)
-    assert not rig.planner.collides(Scene((TABLE,), 0.035), low)
+    assert not rig.planner.collides(CollisionScene((TABLE,), 0.035, CUBE), high)
+    assert rig.planner.collides(CollisionScene((TABLE,), 0.035, CUBE), low)
+    assert not rig.planner.collides(CollisionScene((TABLE,), 0.035), low)
 
 
 def test_the_base_may_touch_what_it_stands_on(rig):
     plinth = Solid("plinth", (0.0, 0.0, -0.02), (0.3, 0.3, 0.05))
-    assert not rig.planner.collides(Scene((plinth,), OPEN), rig.robot.look_poses[0][None])
+    assert not rig.planner.collides(CollisionScene((plinth,), OPEN), rig.robot.look_poses[0][None])
 
 
 def test_the_arm_collides_with_itself(rig):
     folded = {7: [0, 0.6, 0, -3.05, 0, 0.3, 0], 6: [0, -1.57, 3.1, 0, 0, 0]}
-    assert rig.planner.collides(Scene((), OPEN), np.array([folded[len(rig.robot.arm.joints)]]))
+    assert rig.planner.collides(
+        CollisionScene((), OPEN), np.array([folded[len(rig.robot.arm.joints)]])
+    )
 
 
 @pytest.mark.parametrize("held", [None, CUBE], ids=["empty", "holding"])
 def test_a_free_path_goes_round_a_wall(rig, held):
-    scene = Scene((TABLE, WALL), 0.04, held)
+    scene = CollisionScene((TABLE, WALL), 0.04, held)
     start, goal = rig.at(0.5, 0.25, 0.12), rig.at(0.5, -0.25, 0.12)
     assert rig.planner.collides(scene, densified(np.array([start, goal]), 0.02))
     path = rig.planner.free_path(scene, start, goal)
@@ -119,13 +121,13 @@ def test_a_free_path_goes_round_a_wall(rig, held):
 
 def test_there_is_no_free_path_into_an_obstacle(rig):
     start, goal = rig.at(0.5, 0.25, 0.12), rig.at(0.5, 0.0, 0.12)
-    assert rig.planner.free_path(Scene((TABLE, WALL), OPEN), start, goal) is None
+    assert rig.planner.free_path(CollisionScene((TABLE, WALL), OPEN), start, goal) is None
 
 
 @pytest.mark.parametrize("end", [(0.5, 0.2, 0.05), (0.4, -0.1, 0.3), (0.5, 0.2, 0.252)])
 def test_a_line_is_straight_and_ends_at_the_pose(rig, end):
     start, pose = rig.at(0.5, 0.2, 0.25), pointing_down(*end)
-    path = rig.planner.line_path(Scene((TABLE,), OPEN), start, pose)
+    path = rig.planner.line_path(CollisionScene((TABLE,), OPEN), start, pose)
     np.testing.assert_allclose(path[0], start, atol=1e-6)
     np.testing.assert_allclose(rig.robot.kinematics.tool_pose(path[-1]), pose, atol=1e-3)
     tips = rig.tips(densified(path, 0.01))
@@ -135,19 +137,19 @@ def test_a_line_is_straight_and_ends_at_the_pose(rig, end):
 
 def test_a_line_through_an_obstacle_is_refused(rig):
     start, pose = rig.at(0.5, 0.25, 0.12), pointing_down(0.5, -0.25, 0.12)
-    assert rig.planner.line_path(Scene((TABLE,), OPEN), start, pose) is not None
-    assert rig.planner.line_path(Scene((TABLE, WALL), OPEN), start, pose) is None
+    assert rig.planner.line_path(CollisionScene((TABLE,), OPEN), start, pose) is not None
+    assert rig.planner.line_path(CollisionScene((TABLE, WALL), OPEN), start, pose) is None
 
 
 def test_a_line_that_only_the_held_object_cannot_follow_is_refused(rig):
     start, pose = rig.at(0.5, 0.0, 0.2), pointing_down(0.5, 0.0, 0.03)
-    assert rig.planner.line_path(Scene((TABLE,), 0.04), start, pose) is not None
-    assert rig.planner.line_path(Scene((TABLE,), 0.04, CUBE), start, pose) is None
+    assert rig.planner.line_path(CollisionScene((TABLE,), 0.04), start, pose) is not None
+    assert rig.planner.line_path(CollisionScene((TABLE,), 0.04, CUBE), start, pose) is None
 
 
 def test_a_line_out_of_reach_is_refused(rig):
     far = pointing_down(1.4, 0.0, 0.2)
-    assert rig.planner.line_path(Scene((), OPEN), rig.at(0.5, 0.0, 0.2), far) is None
+    assert rig.planner.line_path(CollisionScene((), OPEN), rig.at(0.5, 0.0, 0.2), far) is None
 
 
 @pytest.mark.parametrize("shape", ["swing", "line", "nudge"])
@@ -155,7 +157,9 @@ def test_timing_keeps_to_the_scaled_limits_and_uses_them(rig, shape):
     robot, start = rig.robot, rig.at(0.45, 0.3, 0.25)
     path = {
         "swing": lambda: np.array([start, rig.at(0.45, -0.3, 0.25)]),
-        "line": lambda: rig.planner.line_path(Scene((), OPEN), start, pointing_down(0.45, 0.3, 0)),
+        "line": lambda: rig.planner.line_path(
+            CollisionScene((), OPEN), start, pointing_down(0.45, 0.3, 0)
+        ),
         "nudge": lambda: np.array([start, start + 0.005]),
     }[shape]()
     trajectory = rig.planner.timed(path)

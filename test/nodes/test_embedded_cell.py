@@ -23,7 +23,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from trajectory_msgs.msg import JointTrajectoryPoint
 
-from planner_loop_ros.share import share_dir
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.sim.isolation import MARKER, private_environment
 from planner_loop_ros.sim.truth import Truth
 from test.sim import rig

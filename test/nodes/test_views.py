@@ -11,11 +11,11 @@ from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import Marker, MarkerArray
 
+from planner_loop_ros.config.parameter_files import build_settings
 from planner_loop_ros.core.ports import Progress
 from planner_loop_ros.core.world import Look, SeenObject
-from planner_loop_ros.nodes import views
-from planner_loop_ros.parameter_files import build_settings
-from planner_loop_ros.perception.frame import Frame
+from planner_loop_ros.nodes.views import publishers as views
+from planner_loop_ros.perception.camera.frame import Frame
 from planner_loop_ros.sim.isolation import private_environment
 
 SETTINGS = build_settings(

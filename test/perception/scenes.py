@@ -3,9 +3,9 @@
 import numpy as np
 
 from planner_loop_ros.core.declared import build
-from planner_loop_ros.core.layout import Layout
+from planner_loop_ros.core.world.layout import Layout
 from planner_loop_ros.motion.kinematics import Kinematics
-from planner_loop_ros.perception.frame import ArmView
+from planner_loop_ros.perception.camera.frame import ArmView
 from planner_loop_ros.perception.observer import Observer
 from planner_loop_ros.perception.settings import PerceptionSettings
 from planner_loop_ros.sim.cell import Cell

@@ -1,7 +1,7 @@
 import pytest
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.perception.detector import load_detector
+from planner_loop_ros.perception.naming.detector import load_detector
 from test.perception.scenes import desk, thing
 
 OTHERS = (

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.perception.frame import Frame
-from planner_loop_ros.perception.frame_codec import decode_frame, encode_frame
+from planner_loop_ros.perception.camera.frame import Frame
+from planner_loop_ros.perception.camera.frame_codec import decode_frame, encode_frame
 
 DEPTH_M = np.random.default_rng(0).uniform(0, 3, (48, 64)).astype(np.float32)
 FRAME = Frame(

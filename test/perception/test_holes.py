@@ -1,6 +1,6 @@
 import numpy as np
 
-from planner_loop_ros.perception.holes import fill_holes
+from planner_loop_ros.perception.camera.holes import fill_holes
 
 SLOPE_M = np.tile(np.linspace(1, 1.1, 60, dtype=np.float32), (60, 1))
 

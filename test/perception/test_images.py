@@ -8,7 +8,7 @@ import pytest
 from rosbags.image import image_to_cvimage
 
 from planner_loop_ros.core.errors import Fault
-from planner_loop_ros.perception.images import to_frame
+from planner_loop_ros.perception.camera.images import to_frame
 from planner_loop_ros.perception.observer import Observer
 from planner_loop_ros.perception.settings import PerceptionSettings
 from test.perception.scenes import desk, ids, thing

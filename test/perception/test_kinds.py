@@ -1,6 +1,6 @@
 import pytest
 
-from planner_loop_ros.perception.kinds import form_of
+from planner_loop_ros.perception.naming.kinds import form_of
 from test.perception.scenes import NOISY, desk, thing
 
 

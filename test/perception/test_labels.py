@@ -1,6 +1,6 @@
 import pytest
 
-from planner_loop_ros.perception.labels import LabeledBox, clear_winner
+from planner_loop_ros.perception.naming.labels import LabeledBox, clear_winner
 from test.perception.scenes import desk, thing
 
 THINGS = thing("red", [0.5, 0.1], "mug"), thing("blue", [0.5, 0.25])

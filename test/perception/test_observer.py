@@ -60,7 +60,7 @@ def test_flying_pixels_do_not_stretch_an_object():
 
 
 def test_too_many_objects_are_a_fault(monkeypatch):
-    monkeypatch.setattr("planner_loop_ros.perception.segmentation.MAX_OBJECTS", 1)
+    monkeypatch.setattr("planner_loop_ros.perception.segmentation.splitting.MAX_OBJECTS", 1)
     cubes = thing("red", [0.5, 0.1]), thing("blue", [0.5, 0.2])
     with desk(*cubes) as scene, pytest.raises(Fault, match="2 objects; the limit is 1"):
         scene.look()

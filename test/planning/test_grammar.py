@@ -3,7 +3,7 @@ import random
 import pytest
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.layout import Layout, Place
+from planner_loop_ros.core.world.layout import Layout, Place
 from planner_loop_ros.planning.grammar import NotUnderstood, parse_task
 
 

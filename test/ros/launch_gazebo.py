@@ -17,8 +17,8 @@ from planner_loop_ros.action import RunTask
 from rclpy.action import ActionServer
 
 from launch import LaunchDescription
-from planner_loop_ros.share import share_dir
-from planner_loop_ros.sim.gazebo_poses import not_cleared
+from planner_loop_ros.config.share import share_dir
+from planner_loop_ros.sim.gazebo.poses import not_cleared
 from planner_loop_ros.sim.scenario import load_scenario
 
 HERE = Path(__file__).parent

@@ -20,7 +20,7 @@ from planner_loop_ros.action import Look, Place, RunTask
 from planner_loop_ros.msg import SkillCall, SkillResult
 
 from launch import LaunchDescription
-from planner_loop_ros.share import share_dir
+from planner_loop_ros.config.share import share_dir
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE))

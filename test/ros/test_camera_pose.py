@@ -11,9 +11,9 @@ from rclpy.time import Time
 from std_msgs.msg import Header
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
+from planner_loop_ros.config.parameter_files import build_settings
 from planner_loop_ros.core.errors import Fault
-from planner_loop_ros.nodes.camera_pose import CameraPose
-from planner_loop_ros.parameter_files import build_settings
+from planner_loop_ros.nodes.drivers.camera_pose import CameraPose
 
 QUARTER_TURN = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])
 

@@ -14,7 +14,7 @@ from sensor_msgs.msg import CameraInfo, JointState
 from std_msgs.msg import Header
 from tf2_ros import StaticTransformBroadcaster
 
-from planner_loop_ros.perception.camera_settings import CameraSettings
+from planner_loop_ros.perception.camera.settings import CameraSettings
 from planner_loop_ros.sim.isolation import private_environment
 
 LIMIT = '<limit lower="-1" upper="1" velocity="1" effort="1"/>'

@@ -2,7 +2,7 @@ import subprocess
 import xml.etree.ElementTree as ET
 
 from planner_loop_ros.core.declared import build
-from planner_loop_ros.sim.gazebo_world import model_names, world_sdf
+from planner_loop_ros.sim.gazebo.world import model_names, world_sdf
 from planner_loop_ros.sim.scenario import Scenario
 
 NAMES = ["<mug> & ::", "pen é", "pen è", "robot", "__bowl__", "world"]

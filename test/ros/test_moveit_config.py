@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from planner_loop_ros.config.parameter_files import build_settings, read_parameters
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.launching.moveit_config import joint_limits, read_moveit_config
 from planner_loop_ros.motion.robot import JointLimit, Robot
-from planner_loop_ros.parameter_files import build_settings, read_parameters
-from planner_loop_ros.share import share_dir
 
 PANDA = "moveit_resources_panda_moveit_config"
 

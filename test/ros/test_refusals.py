@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from planner_loop_ros.share import share_dir
+from planner_loop_ros.config.share import share_dir
 
 PANDA = "moveit_config:=moveit_resources_panda_moveit_config"
 

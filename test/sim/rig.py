@@ -5,9 +5,9 @@ import math
 import mujoco
 import numpy as np
 
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.motion.trajectory import Trajectory
-from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.scenario import Scenario
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from planner_loop_ros.core.palette import RGB
+from planner_loop_ros.core.world.palette import RGB
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.scenario import load_scenario
 from test.sim import rig

@@ -1,7 +1,7 @@
 import pytest
 
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.driver_faults import FAULTS, DriverFaults
 
 

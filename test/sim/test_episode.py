@@ -2,7 +2,7 @@
 
 import pytest
 
-from planner_loop_ros.share import share_dir
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.episode import Episode
 from planner_loop_ros.sim.scenario import load_scenario

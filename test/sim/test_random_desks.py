@@ -5,7 +5,7 @@ import pytest
 
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.random_desks import SEPARATE_M, cluttered_desk, simple_desk
-from planner_loop_ros.sim.shapes import gap_m
+from planner_loop_ros.sim.scenario.shapes import gap_m
 
 
 def least_gap_m(desk):

@@ -6,9 +6,9 @@ import pytest
 
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.layout import Layout
+from planner_loop_ros.core.world.layout import Layout
 from planner_loop_ros.motion.hardware import Workspace
-from planner_loop_ros.perception.camera_settings import CameraSettings
+from planner_loop_ros.perception.camera.settings import CameraSettings
 from planner_loop_ros.sim.robots import load_robot, node_parameters
 from test.sim import rig
 

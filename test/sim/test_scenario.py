@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.share import share_dir
 from planner_loop_ros.sim.scenario import (
     Event,
     Faults,

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from planner_loop_ros.core.layout import RIM_THICKNESS_M, Place
-from planner_loop_ros.sim import shapes
+from planner_loop_ros.core.world.layout import RIM_THICKNESS_M, Place
+from planner_loop_ros.sim.scenario import shapes
 
 
 def reach(part):

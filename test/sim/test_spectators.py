@@ -2,7 +2,7 @@ import cv2
 import pytest
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.sim.spectators import Video, Viewer
+from planner_loop_ros.sim.mujoco.spectators import Video, Viewer
 from test.sim import rig
 
 

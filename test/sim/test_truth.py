@@ -1,6 +1,6 @@
 import json
 
-from planner_loop_ros.core.layout import Layout
+from planner_loop_ros.core.world.layout import Layout
 from planner_loop_ros.sim.truth import Truth
 from test.sim import rig
 

@@ -3,7 +3,7 @@ import random
 import numpy as np
 
 from planner_loop_ros.motion.planner import Solid
-from planner_loop_ros.sim.shapes import footprint, gap_m
+from planner_loop_ros.sim.scenario.shapes import footprint, gap_m
 from planner_loop_ros.skills.footprints import Part, clearances
 
 

@@ -7,7 +7,7 @@ from planner_loop_ros.core.calls import Reason
 from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.skills.execution import SkillFailed
 from planner_loop_ros.skills.footprints import Hand, clearances
-from planner_loop_ros.skills.grasps import rank_grasps
+from planner_loop_ros.skills.grasping.grasps import rank_grasps
 from planner_loop_ros.skills.obstacles import solid_of
 from test.motion.panda import panda
 

@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from planner_loop_ros.core.layout import DESK
+from planner_loop_ros.core.goals.verdict import Judgment
 from planner_loop_ros.core.situation import Situation
-from planner_loop_ros.core.verdict import Truth
+from planner_loop_ros.core.world.layout import DESK
 
 _MAX_CHARS = 300
 _MAX_LINES = 12
@@ -61,7 +61,7 @@ def _object(name: str, situation: Situation) -> dict[str, Any]:
         entry["moving"] = True
     if name in agenda.picks:
         entry["may_go_to"] = agenda.destination(name)
-    elif (own := agenda.own.get(name)) and own.truth == Truth.MET:
+    elif (own := agenda.own.get(name)) and own.truth == Judgment.MET:
         entry["finished"] = True
     return entry
 

@@ -6,7 +6,7 @@ It knows nothing of meaning. That is why an operator still confirms the goal.
 from itertools import takewhile
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.goal import COLORS, Description, Goal, Relation
+from planner_loop_ros.core.goals.goal import COLORS, Description, Goal, Relation
 from planner_loop_ros.planning.phrases import VERBS, singular
 from planner_loop_ros.planning.words import ARTICLES, split
 

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from planner_loop_ros.core.calls import LOOK, PICK, PLACE, Step
 from planner_loop_ros.core.declared import build, declare
 from planner_loop_ros.core.errors import BadInput, Fault
-from planner_loop_ros.core.layout import DESK
 from planner_loop_ros.core.situation import Plan, Situation
+from planner_loop_ros.core.world.layout import DESK
 from planner_loop_ros.planning.llm.briefing import briefing
 from planner_loop_ros.planning.llm.chat import Chat, Prompt
 from planner_loop_ros.planning.llm.reply import Schema, list_of, record_of, text

@@ -7,8 +7,8 @@ import yaml
 
 from planner_loop_ros.core.declared import build, declare
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.goal import Goal, Relation
-from planner_loop_ros.core.layout import DESK, Layout
+from planner_loop_ros.core.goals.goal import Goal, Relation
+from planner_loop_ros.core.world.layout import DESK, Layout
 from planner_loop_ros.planning.goal_file import PredicateEntry, parse_goal
 from planner_loop_ros.planning.grammar import NotUnderstood, parse_task
 from planner_loop_ros.planning.llm.chat import Chat, Prompt

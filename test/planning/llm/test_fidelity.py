@@ -3,8 +3,8 @@ import random
 import pytest
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.goal import COLORS
-from planner_loop_ros.core.layout import Layout, Place
+from planner_loop_ros.core.goals.goal import COLORS
+from planner_loop_ros.core.world.layout import Layout, Place
 from planner_loop_ros.planning.grammar import parse_task
 from planner_loop_ros.planning.llm.fidelity import leftover_words
 from test.core.model_desk import TRAY

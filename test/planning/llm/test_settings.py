@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.planning.llm.settings import LlmSettings
-from planner_loop_ros.yaml_file import read_yaml
 from test.core.model_desk import ModelDesk, blocks
 from test.planning.llm.scripted import ScriptedServer, goal, good_model, run
 

@@ -1,0 +1,1 @@
+"""What a task asks for, and how it stands in one look."""

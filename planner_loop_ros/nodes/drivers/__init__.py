@@ -1,0 +1,1 @@
+"""The nodes' side of the robot's and the camera's drivers."""

@@ -1,0 +1,1 @@
+"""From a camera's images to a cleaned, levelled cloud."""

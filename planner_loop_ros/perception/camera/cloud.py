@@ -1,0 +1,90 @@
+"""A frame's depth, cleaned and measured against the table, and what it says about any point."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from planner_loop_ros.perception.camera.frame import Frame
+from planner_loop_ros.perception.camera.holes import fill_holes
+from planner_loop_ros.perception.geometry import NEAREST_M, Array, project, unproject
+
+MIN_HEIGHT_M = 0.0025
+MAX_TABLE_ROUGHNESS_M = 0.012
+SQUARE = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """For each of some points, what the camera's ray toward it met."""
+
+    empty: Array
+    """The ray went through the point and met something behind it."""
+    surface: Array
+    """The ray ended at the point."""
+    screened: Array
+    """The ray ended before the point. With none of the three, there is no reading."""
+    pixels: tuple[Array, Array]
+
+
+class Cloud:
+    def __init__(self, frame: Frame, pose: Array, table_z: float) -> None:
+        """`pose` must put the table at `table_z`."""
+        self.color, self.intrinsics = frame.color, frame.intrinsics
+        self.pose, self.table_z = pose, table_z
+        self.focal_px = float(frame.intrinsics[0, 0])
+        raw_m = fill_holes(frame.depth_m, frame.color, self.focal_px)
+        rows, cols = (np.arange(count, dtype=np.float32) for count in raw_m.shape)
+        per_col, per_row, offset = (pose[2, :3] @ np.linalg.inv(self.intrinsics)).astype(np.float32)
+        rise = cols * per_col + (rows * per_row + offset)[:, None]
+        camera_height_m = np.float32(pose[2, 3] - table_z)
+
+        coarse = np.s_[::9, ::9]
+        heights = raw_m[coarse] * rise[coarse] + camera_height_m
+        on_table = np.abs(heights) < MAX_TABLE_ROUGHNESS_M
+        self.noise_m = _sigma((heights / np.minimum(rise[coarse], -0.05))[on_table])
+        self.depth_m = cv2.bilateralFilter(raw_m, 5, max(2.5 * self.noise_m, 0.0005), 2.0)
+        self.height_m = self.depth_m * rise + camera_height_m
+        self.min_height_m = float(
+            np.clip(4 * _sigma(self.height_m[coarse][on_table]), MIN_HEIGHT_M, 0.01)
+        )
+        self.valid = (raw_m > 0) & ~self._flying()
+        self.raised = self.valid & (self.height_m > self.min_height_m)
+
+    def step_m(self, depth_m: Array) -> Array:
+        """The largest change of depth between neighbouring pixels of one surface."""
+        return depth_m * np.float32(4 / self.focal_px) + np.float32(2 * self.noise_m)
+
+    def points(self, rows: Array, cols: Array) -> Array:
+        return unproject(rows, cols, self.depth_m[rows, cols], self.intrinsics, self.pose)
+
+    def sight(self, points: Array) -> Sight:
+        at, depth_m = project(points, self.intrinsics, self.pose)
+        height, width = self.depth_m.shape
+        cols, rows = np.rint(at).astype(np.intp).T
+        in_view = (depth_m > NEAREST_M) & (cols >= 0) & (cols < width)
+        in_view &= (rows >= 0) & (rows < height)
+        pixels = rows * in_view, cols * in_view
+        flat = pixels[0] * width + pixels[1]
+        read = in_view & self.valid.take(flat)
+        beyond_m = self.depth_m.take(flat) - depth_m
+        slack_m = 0.005 + 2 * self.noise_m
+        # Bare table rules out even a point too low for depth alone to tell.
+        empty = read & ((beyond_m > slack_m) | (~self.raised.take(flat) & (beyond_m > 0)))
+        screened = read & (beyond_m < -slack_m)
+        return Sight(empty, read & ~empty & ~screened, screened, pixels)
+
+    def _flying(self) -> Array:
+        """Pixels that hang between a near and a far surface, as depth cameras make at edges."""
+        depth_m = self.depth_m
+        step_m = self.step_m(depth_m)
+        flying = np.zeros(depth_m.shape, bool)
+        across = cv2.absdiff(depth_m[:, 1:], depth_m[:, :-1]) > step_m[:, 1:]
+        flying[:, 1:-1] = across[:, 1:] & across[:, :-1]
+        down = cv2.absdiff(depth_m[1:], depth_m[:-1]) > step_m[1:]
+        flying[1:-1] |= down[1:] & down[:-1]
+        return flying
+
+
+def _sigma(errors: Array) -> float:
+    return 1.48 * float(np.median(np.abs(errors))) if errors.size else 0.0

@@ -1,0 +1,1 @@
+"""Cutting what stands on the table into pieces."""

@@ -1,0 +1,1 @@
+"""Lasting identities for what is seen."""

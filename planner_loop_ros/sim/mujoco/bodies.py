@@ -1,0 +1,141 @@
+"""The scenario's objects as MuJoCo bodies: where they are, what they touch, and moving them."""
+
+import math
+from collections.abc import Iterator
+
+import mujoco
+import numpy as np
+
+from planner_loop_ros.core.world.layout import Vec2, Vec3
+from planner_loop_ros.motion.trajectory import Array
+from planner_loop_ros.sim.mujoco.model import FAR_M, ROBOT_BIT, SCENE_BIT, scene_name
+from planner_loop_ros.sim.robots import SimulatedRobot
+from planner_loop_ros.sim.scenario import FLOOR_Z, Scenario
+from planner_loop_ros.sim.truth import ObjectTruth
+
+_AT_REST_M_S, _AT_REST_RAD_S = 0.005, 0.2
+_OVERLAP_M = 0.0005
+_BEARING_NORMAL_Z = 0.3
+
+
+class Bodies:
+    def __init__(
+        self, model: mujoco.MjModel, data: mujoco.MjData, scenario: Scenario, robot: SimulatedRobot
+    ) -> None:
+        self._model, self._data, self._scenario = model, data, scenario
+        # Sleeping bodies have no contacts, so questions about contacts are put to a waking copy.
+        self._probe = mujoco.MjData(model)
+        self.items = {item.name: item for item in scenario.every_object()}
+        self._ids = {name: model.body(scene_name(name)).id for name in self.items}
+        self._names = {body: name for name, body in self._ids.items()}
+        self._poses, self._twists = {}, {}
+        for name, body in self._ids.items():
+            joint = model.joint(model.body_jntadr[body])
+            self._poses[name] = data.qpos[joint.qposadr[0] :][:7]
+            self._twists[name] = data.qvel[joint.dofadr[0] :][:6]
+        self._fingers = [int(model.joint(joint).bodyid[0]) for joint in robot.finger_joints]
+        self._robot = model.body(robot.arm.base_frame).id
+        hand = [*self._fingers, int(model.body_parentid[self._fingers[0]])]
+        self._hand_geoms = [geom for body in hand for geom in self._geoms(body)]
+        self.present: set[str] = set()
+
+    def reset(self) -> None:
+        centres = self._scenario.start_centres()
+        for name in self.items:
+            self.set_tangible(name, True)
+            if name in centres:
+                self._put(name, centres[name])
+            else:
+                self.remove(name)
+
+    def centre(self, name: str) -> Array:
+        return self._poses[name][:3]
+
+    def remove(self, name: str) -> None:
+        """A model's bodies are fixed, so an absent one waits on the floor, out of any view."""
+        self._put(name, (3 * FAR_M + self._ids[name], 0, FLOOR_Z + self.items[name].size[2] / 2))
+        self.present.discard(name)
+
+    def set_down(self, name: str, at: Vec2) -> None:
+        """Upright on the table, or on whatever already is at that spot."""
+        self._put(name, (*at, self.items[name].size[2] / 2))
+        while self._overlaps(name):
+            self._poses[name][2] += 0.002
+
+    def shift(self, name: str, offset: Array) -> None:
+        """Slide sideways, stopping short of whatever is in the way."""
+        steps = math.ceil(np.linalg.norm(offset) / 0.001)
+        for _ in range(steps):
+            self._poses[name][:2] += offset / steps
+            if self._overlaps(name):
+                self._poses[name][:2] -= offset / steps
+                return
+
+    def set_tangible(self, name: str, to_robot: bool) -> None:
+        bits = SCENE_BIT | (ROBOT_BIT if to_robot else 0)
+        self._model.geom_conaffinity[list(self._geoms(self._ids[name]))] = bits
+
+    def pinched(self) -> str | None:
+        """The object that both fingers touch."""
+        left, right = set(), set()
+        for pair in self._model.geom_bodyid[self._data.contact.geom].tolist():
+            if self._fingers[0] in pair:
+                left.update(pair)
+            elif self._fingers[1] in pair:
+                right.update(pair)
+        return next((self._names[body] for body in left & right if body in self._names), None)
+
+    def hand_is_clear(self, name: str, by_m: float) -> bool:
+        return all(gap >= by_m for gap in self.hand_gaps_m(self._ids[name], by_m + 0.01))
+
+    def hand_gaps_m(self, body: int, up_to_m: float) -> Iterator[float]:
+        for geom in self._geoms(body):
+            for part in self._hand_geoms:
+                yield mujoco.mj_geomDistance(self._model, self._data, geom, part, up_to_m, None)
+
+    def truth(self) -> dict[str, ObjectTruth]:
+        touched, rests_on = set(), {body: set[str]() for body in self._names}
+        for contact in self._contacts():
+            one, other = self._model.geom_bodyid[contact.geom].tolist()
+            for body, against, up in (
+                (other, one, contact.frame[2]),
+                (one, other, -contact.frame[2]),
+            ):
+                if self._model.body_rootid[against] == self._robot:
+                    touched.add(body)
+                elif body in rests_on and up > _BEARING_NORMAL_Z:
+                    rests_on[body].add(self._model.body(against).name.removeprefix(scene_name("")))
+        return {
+            name: ObjectTruth(
+                centre=tuple(self.centre(name).round(5).tolist()),
+                tilt_rad=2 * math.asin(min(math.hypot(*self._poses[name][4:6]), 1)),
+                at_rest=math.hypot(*self._twists[name][:3]) < _AT_REST_M_S
+                and math.hypot(*self._twists[name][3:]) < _AT_REST_RAD_S,
+                touched=body in touched,
+                rests_on=tuple(sorted(rests_on[body])),
+            )
+            for name, body in self._ids.items()
+            if name in self.present
+        }
+
+    def _geoms(self, body: int) -> range:
+        first = self._model.body_geomadr[body]
+        return range(first, first + self._model.body_geomnum[body])
+
+    def _put(self, name: str, centre: Vec3) -> None:
+        half_yaw = self.items[name].yaw / 2
+        self._poses[name][:] = (*centre, math.cos(half_yaw), 0, 0, math.sin(half_yaw))
+        self._twists[name][:] = 0
+        self.present.add(name)
+
+    def _contacts(self) -> Iterator[mujoco.MjContact]:
+        self._probe.qpos[:] = self._data.qpos
+        mujoco.mj_kinematics(self._model, self._probe)
+        mujoco.mj_collision(self._model, self._probe)
+        return iter(self._probe.contact)
+
+    def _overlaps(self, name: str) -> bool:
+        return any(
+            contact.dist < -_OVERLAP_M and self._ids[name] in self._model.geom_bodyid[contact.geom]
+            for contact in self._contacts()
+        )
