@@ -23,7 +23,7 @@ from planner_loop_ros.sim.scenario.events import Events
 from planner_loop_ros.sim.truth import Truth
 
 _TICKS_PER_CHECK = 2
-_SETTLING_STEPS = 100
+_SETTLING_STEPS, _MAX_SETTLING_ROUNDS = 100, 50
 _MOVING_RAD_S = 0.02
 _MAX_HAPPENINGS = 10_000
 
@@ -63,7 +63,10 @@ class Cell:
         self.arm.put(start_positions(self.scenario, self.robot))
         self.gripper.put_open()
         self.reset()
-        mujoco.mj_step(self.model, self.data, _SETTLING_STEPS)
+        for _ in range(_MAX_SETTLING_ROUNDS):
+            mujoco.mj_step(self.model, self.data, _SETTLING_STEPS)
+            if self._bodies.are_at_rest():
+                break
 
     @property
     def time_s(self) -> float:

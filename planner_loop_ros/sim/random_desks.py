@@ -2,10 +2,12 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
+from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.world.layout import Place, Vec2, Vec3
 from planner_loop_ros.sim.scenario import Event, Faults, Scenario, SceneObject, Trigger
 from planner_loop_ros.sim.scenario.shapes import Color, Outline, Shape, footprint, gap_m
@@ -14,8 +16,10 @@ TRAY = Place(at=(0.45, -0.33), size=(0.36, 0.3), rim=0.02)
 REAL_CAMERA = Faults(depth_noise=0.002, depth_holes=0.02, calibration_error=0.005)
 SEPARATE_M = 0.05
 """Room for an open finger between two objects."""
+SCANS_PER_DESK = 5
+_SCAN_CAMERA = Faults(depth_noise=0.001)
 _TOUCHING_M = 0.001
-_TRAY_OUTLINE = footprint("box", (*TRAY.size, 0), TRAY.at)
+_MAX_LAYOUTS = 200
 _REACH_M = (0.33, 0.7)
 
 
@@ -53,6 +57,20 @@ def meddled_desk(seed: int, faults: Faults) -> Scenario:
     return replace(_desk(seed, objects, faults), events=events)
 
 
+def scanned_desk(seed: int, models: Sequence[Path], tray_size: Vec2 = (0.34, 0.28)) -> Scenario:
+    """Five of these MJCF files, each named after its folder, apart and within reach."""
+    paths = {path.absolute().parent.name: path.absolute() for path in sorted(models)}
+    if len(paths) < SCANS_PER_DESK:
+        raise BadInput(f"a desk needs {SCANS_PER_DESK} models in folders, not {len(paths)}")
+    rng, tray = random.Random(seed), replace(TRAY, size=tray_size)
+    items = [
+        SceneObject(name, model=str(paths[name]), at=(0.5, 0.0))
+        for name in rng.sample(list(paths), SCANS_PER_DESK)
+    ]
+    objects = _arrange(rng, items, [False] * len(items), tray)
+    return replace(_desk(seed, objects, _SCAN_CAMERA), places={"tray": tray})
+
+
 def _desk(seed: int, objects: list[SceneObject], faults: Faults) -> Scenario:
     return Scenario(
         task="clear the desk",
@@ -71,18 +89,24 @@ def _scatter(
         shape = rng.choice(shapes)
         name = f"{color} {'block' if shape == 'box' else shape}"
         items.append(SceneObject(name, shape, _size(rng, shape), color, at=(0.5, 0.0)))
-    touches = [touching(index) for index in range(count)]
-    while (objects := _lay_out(rng, items, touches)) is None:
-        pass
-    return objects
+    return _arrange(rng, items, [touching(index) for index in range(count)], TRAY)
+
+
+def _arrange(
+    rng: random.Random, items: list[SceneObject], touches: list[bool], tray: Place
+) -> list[SceneObject]:
+    for _ in range(_MAX_LAYOUTS):
+        if objects := _lay_out(rng, items, touches, tray):
+            return objects
+    raise BadInput(f"the desk has no room for {', '.join(item.name for item in items)}")
 
 
 def _lay_out(
-    rng: random.Random, items: list[SceneObject], touches: list[bool]
+    rng: random.Random, items: list[SceneObject], touches: list[bool], tray: Place
 ) -> list[SceneObject] | None:
     """None if those laid first leave no room for a later one."""
     laid: list[SceneObject] = []
-    outlines = [_TRAY_OUTLINE]
+    outlines = [footprint("box", (*tray.size, 0), tray.at)]
     for unplaced, touches_last in zip(items, touches, strict=True):
         for _ in range(100):
             item = replace(unplaced, yaw=round(rng.uniform(-math.pi, math.pi), 3))

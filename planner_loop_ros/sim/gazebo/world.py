@@ -13,7 +13,7 @@ from planner_loop_ros.core.world.layout import Vec3
 from planner_loop_ros.core.world.palette import RGB
 from planner_loop_ros.sim.robots import IMAGE_SIZE, OPTICAL_FRAME
 from planner_loop_ros.sim.scenario import FLOOR_Z, TABLE_TOP, Scenario, SceneObject, shapes
-from planner_loop_ros.sim.scenario.shapes import Primitive
+from planner_loop_ros.sim.scenario.rigid_body import Primitive
 
 WORLD, ROBOT, CAMERA_TOPIC = "desk", "robot", "/camera"
 CAMERA_HZ = 5
@@ -110,7 +110,7 @@ def object_model(name: str, item: SceneObject, centre: Vec3) -> ET.Element:
     model = ET.Element("model", name=name)
     element(model, "pose", *centre, 0, 0, item.yaw)
     link = ET.SubElement(model, "link", name="body")
-    mass_kg, (x, y, z) = shapes.mass_kg(item.shape, item.size), item.size
+    mass_kg, (x, y, z) = item.body.inertia.mass_kg, item.size
     inertial = element(link, "inertial")
     element(inertial, "mass", mass_kg)
     inertia = element(inertial, "inertia")

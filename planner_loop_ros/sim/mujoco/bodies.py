@@ -8,7 +8,8 @@ import numpy as np
 
 from planner_loop_ros.core.world.layout import Vec2, Vec3
 from planner_loop_ros.motion.trajectory import Array
-from planner_loop_ros.sim.mujoco.model import FAR_M, ROBOT_BIT, SCENE_BIT, scene_name
+from planner_loop_ros.sim.mujoco.model import FAR_M, scene_name
+from planner_loop_ros.sim.mujoco.objects import ROBOT_BIT, SCENE_BIT
 from planner_loop_ros.sim.robots import SimulatedRobot
 from planner_loop_ros.sim.scenario import FLOOR_Z, Scenario
 from planner_loop_ros.sim.truth import ObjectTruth
@@ -50,6 +51,9 @@ class Bodies:
 
     def centre(self, name: str) -> Array:
         return self._poses[name][:3]
+
+    def are_at_rest(self) -> bool:
+        return all(map(self._is_at_rest, self.present))
 
     def remove(self, name: str) -> None:
         """A model's bodies are fixed, so an absent one waits on the floor, out of any view."""
@@ -109,8 +113,7 @@ class Bodies:
             name: ObjectTruth(
                 centre=tuple(self.centre(name).round(5).tolist()),
                 tilt_rad=2 * math.asin(min(math.hypot(*self._poses[name][4:6]), 1)),
-                at_rest=math.hypot(*self._twists[name][:3]) < _AT_REST_M_S
-                and math.hypot(*self._twists[name][3:]) < _AT_REST_RAD_S,
+                at_rest=self._is_at_rest(name),
                 touched=body in touched,
                 rests_on=tuple(sorted(rests_on[body])),
             )
@@ -118,9 +121,16 @@ class Bodies:
             if name in self.present
         }
 
+    def _is_at_rest(self, name: str) -> bool:
+        twist = self._twists[name]
+        return math.hypot(*twist[:3]) < _AT_REST_M_S and math.hypot(*twist[3:]) < _AT_REST_RAD_S
+
     def _geoms(self, body: int) -> range:
-        first = self._model.body_geomadr[body]
-        return range(first, first + self._model.body_geomnum[body])
+        """An object's parts come before its skins, which are left out."""
+        first, count = self._model.body_geomadr[body], self._model.body_geomnum[body]
+        if body in self._names:
+            count = np.count_nonzero(self._model.geom_contype[first : first + count])
+        return range(first, first + count)
 
     def _put(self, name: str, centre: Vec3) -> None:
         half_yaw = self.items[name].yaw / 2

@@ -1,13 +1,12 @@
 """A scenario as a MuJoCo model."""
 
 from functools import cache
-from typing import Any
 
 import mujoco
 import numpy as np
 
 from planner_loop_ros.core.world.layout import DESK, Vec3
-from planner_loop_ros.core.world.palette import RGB
+from planner_loop_ros.sim.mujoco.objects import HARD, INTANGIBLE, ROBOT_BIT, add_object, add_part
 from planner_loop_ros.sim.robots import OPTICAL_FRAME, SimulatedRobot
 from planner_loop_ros.sim.scenario import (
     FLOOR,
@@ -15,10 +14,8 @@ from planner_loop_ros.sim.scenario import (
     TABLE,
     TABLE_TOP,
     Scenario,
-    SceneObject,
-    shapes,
 )
-from planner_loop_ros.sim.scenario.shapes import Primitive
+from planner_loop_ros.sim.scenario.rigid_body import Primitive
 
 STEP_S = 0.001
 STEPS_PER_TICK = 10
@@ -28,16 +25,11 @@ SERVO_LAG_S = 0.02
 """An arm servo's damping over its stiffness."""
 NEAR_M, FAR_M = 0.02, 8.0
 
-# Collision bits. Links do not collide with each other: avoiding that is the motion planner's job.
-ROBOT_BIT, SCENE_BIT = 1, 2
-
 _SATURATION_RAD = 0.004
 _FINGER_DAMPING = 2000.0
 _TABLE_RGB = (0.74, 0.68, 0.58)
 _FIXTURE_RGB = (0.3, 0.33, 0.38)
 _SKIN_RGB = (0.85, 0.62, 0.5)
-_SOLID = {"contype": SCENE_BIT, "solref": (0.005, 1), "solimp": (0.95, 0.99, 0.001, 0.5, 2)}
-_INTANGIBLE = {"contype": 0, "conaffinity": 0}
 # Fingertips at the origin, forearm along +x.
 _VISITOR = (
     Primitive("box", (0.1, 0.085, 0.028), (0.12, 0, 0)),
@@ -60,10 +52,10 @@ def build_model(scenario: Scenario, robot: SimulatedRobot, camera_offset: Vec3) 
     _add_room(spec, scenario)
     _add_camera(spec, robot, camera_offset)
     for item in scenario.every_object():
-        _add_object(spec, item)
+        add_object(spec, scene_name(item.name), item.body)
     visitor = spec.worldbody.add_body(name="visitor", mocap=True, pos=(0, 0, -2 * FAR_M))
     for part in _VISITOR:
-        _add_part(visitor, part, _SKIN_RGB, **_INTANGIBLE)
+        add_part(visitor, part, _SKIN_RGB, **INTANGIBLE)
     return spec.compile()
 
 
@@ -146,7 +138,7 @@ def _add_room(spec: mujoco.MjSpec, scenario: Scenario) -> None:
         specular=(0, 0, 0),
         castshadow=False,
     )
-    solid = {**_SOLID, "conaffinity": ROBOT_BIT, "friction": (0.6, 0, 0)}
+    solid = {**HARD, "conaffinity": ROBOT_BIT, "friction": (0.6, 0, 0)}
     world.add_body(name=scene_name(FLOOR)).add_geom(
         type=mujoco.mjtGeom.mjGEOM_PLANE,
         size=(6, 6, 12),
@@ -154,17 +146,17 @@ def _add_room(spec: mujoco.MjSpec, scenario: Scenario) -> None:
         rgba=(0.42, 0.44, 0.47, 1),
         **solid,
     )
-    _add_part(world.add_body(name=scene_name(DESK)), TABLE_TOP, _TABLE_RGB, **solid)
+    add_part(world.add_body(name=scene_name(DESK)), TABLE_TOP, _TABLE_RGB, **solid)
     for dx, dy in ((-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)):
         leg = Primitive("box", (0.05, 0.05, -FLOOR_Z), (TABLE.at[0] + dx, dy, FLOOR_Z / 2 - 0.01))
-        _add_part(world, leg, _FIXTURE_RGB, **_INTANGIBLE)
+        add_part(world, leg, _FIXTURE_RGB, **INTANGIBLE)
     for name, parts in scenario.fixtures().items():
         body = world.add_body(name=scene_name(name))
         for part in parts:
-            _add_part(body, part, _FIXTURE_RGB, **solid)
+            add_part(body, part, _FIXTURE_RGB, **solid)
     for place in scenario.places.values():
         paint = Primitive("box", (*place.size, 0.0002), (*place.at, 0))
-        _add_part(world, paint, (0.62, 0.58, 0.52), **_INTANGIBLE)
+        add_part(world, paint, (0.62, 0.58, 0.52), **INTANGIBLE)
 
 
 def _add_camera(spec: mujoco.MjSpec, robot: SimulatedRobot, offset: Vec3) -> None:
@@ -175,30 +167,3 @@ def _add_camera(spec: mujoco.MjSpec, robot: SimulatedRobot, offset: Vec3) -> Non
     spec.body(OPTICAL_FRAME).add_camera(
         name="camera", pos=offset, quat=(0, 1, 0, 0), fovy=robot.camera_fovy_deg
     )
-
-
-def _add_object(spec: mujoco.MjSpec, item: SceneObject) -> None:
-    body = spec.worldbody.add_body(name=scene_name(item.name))
-    body.add_freejoint()
-    parts = shapes.parts(item.shape, item.size)
-    density = shapes.mass_kg(item.shape, item.size) / sum(part.volume_m3 for part in parts)
-    for part in parts:
-        rolls = part.kind == "cylinder"
-        _add_part(
-            body,
-            part,
-            RGB[item.color],
-            **_SOLID,
-            conaffinity=ROBOT_BIT | SCENE_BIT,
-            density=density,
-            condim=6 if rolls else 3,
-            friction=(0.6, 0.002, 0.06 * part.size[0]),
-        )
-
-
-def _add_part(body: mujoco.MjsBody, part: Primitive, rgb: Vec3, **attributes: Any) -> None:
-    x, y, z = (extent / 2 for extent in part.size)
-    kind, size = mujoco.mjtGeom.mjGEOM_BOX, (x, y, z)
-    if part.kind == "cylinder":
-        kind, size = mujoco.mjtGeom.mjGEOM_CYLINDER, (x, z, 0)
-    body.add_geom(type=kind, size=size, pos=part.at, euler=part.rpy, rgba=(*rgb, 1), **attributes)

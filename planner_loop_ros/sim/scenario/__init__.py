@@ -3,15 +3,22 @@
 import itertools
 import math
 from dataclasses import MISSING, dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
+
+import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 
 from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.declared import build, declare, plain_name, suggest
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.world.layout import DESK, Area, Layout, Obstacle, Place, Vec2, Vec3
 from planner_loop_ros.sim.scenario import shapes
-from planner_loop_ros.sim.scenario.shapes import Color, Outline, Primitive, Shape
+from planner_loop_ros.sim.scenario.mjcf import read_model
+from planner_loop_ros.sim.scenario.rigid_body import Primitive, RigidBody
+from planner_loop_ros.sim.scenario.shapes import Color, Outline, Shape
 
 TABLE = Area(at=(0.35, 0.0), size=(1.2, 1.2))
 TABLE_TOP = Primitive("box", (*TABLE.size, 0.05), (*TABLE.at, -0.025))
@@ -23,6 +30,7 @@ MAX_FIXTURES = 16
 MAX_SEED = 2**32 - 1
 _ROBOT_BASE = Primitive("box", (0.24, 0.19, 0.14), (-0.04, 0.0, 0.07))
 _TOUCH_M = 0.0005
+_SIZE_RANGE_M = (0.004, 0.5)
 _TABLE_TEXT = "the table spans x -0.25 to 0.95 and y -0.6 to 0.6"
 
 
@@ -37,21 +45,54 @@ def _make_plain(entry: object, keys: tuple[str, ...]) -> None:
         object.__setattr__(entry, key, plain_name(getattr(entry, key)))
 
 
+@lru_cache(maxsize=2 * MAX_OBJECTS)
+def _model_body(path: str, scale: float) -> RigidBody:
+    return read_model(Path(path), scale)
+
+
 @dataclass(frozen=True)
 class SceneObject:
     name: str = declare(MISSING, "What events and the ground truth call it.")
     shape: Shape = declare("box", "Its shape.")
-    size: Vec3 = declare((0.0, 0.0, 0.0), "Extent [x, y, z]; usual if unset.", 0.004, 0.5)
+    size: Vec3 = declare((0.0, 0.0, 0.0), "Extent [x, y, z]; usual if unset.", *_SIZE_RANGE_M)
     color: Color = declare("gray", "Its colour.")
     at: Vec2 | None = declare(None, "Centre [x, y] on the table.")
     on_top_of: str = declare("", "The object that it stands on, or in if that is hollow.")
     yaw: float = declare(0.0, "Turn about the vertical, in radians.", -7, 7)
+    model: str = declare("", "An MJCF file of one body, in place of a shape.")
+    scale: float = declare(1.0, "How many times larger than its file the model is.", 0.001, 1000)
 
     def __post_init__(self) -> None:
         _make_plain(self, ("name", "on_top_of"))
         if not 0 < len(self.name) <= 60 or not self.name.isprintable():
             raise BadInput(f"name must be 1 to 60 printable characters, not {self.name!r:.60}")
         _exactly_one(self, ("at", "on_top_of"))
+        if self.at and not TABLE.contains(*self.at):
+            raise BadInput(f"'{self.name}' at {list(self.at)} is off the table; {_TABLE_TEXT}")
+        if self.model:
+            self._measure_model()
+        else:
+            self._check_shape()
+
+    @property
+    def body(self) -> RigidBody:
+        if self.model:
+            return _model_body(self.model, self.scale)
+        return shapes.shape_body(self.shape, self.size, self.color)
+
+    def _measure_model(self) -> None:
+        object.__setattr__(self, "model", str(self.model))
+        size = np.ptp(self.body.corners, axis=0)
+        if not _SIZE_RANGE_M[0] <= size.max() <= _SIZE_RANGE_M[1]:
+            raise BadInput(
+                f"the model {self.model} is {size.max():.3g} m long at scale {self.scale:g}; "
+                f"it must be from {_SIZE_RANGE_M[0]} to {_SIZE_RANGE_M[1]}"
+            )
+        object.__setattr__(self, "size", tuple(size.tolist()))
+
+    def _check_shape(self) -> None:
+        if self.scale != 1:
+            raise BadInput("`scale` goes with `model`; a shape has a `size`")
         if not any(self.size):
             object.__setattr__(self, "size", shapes.DEFAULT_SIZE[self.shape])
         x, y, z = self.size
@@ -63,11 +104,12 @@ class SceneObject:
             raise BadInput(f"a pen's size is [length, diameter, diameter], not {[x, y, z]}")
         if self.shape in shapes.HOLLOW and min(self.size) < 0.02:
             raise BadInput(f"a {self.shape} must be at least 0.02 each way, not {[x, y, z]}")
-        if self.at and not TABLE.contains(*self.at):
-            raise BadInput(f"'{self.name}' at {list(self.at)} is off the table; {_TABLE_TEXT}")
 
     def footprint(self, at: Vec2) -> list[Outline]:
-        return shapes.footprint(self.shape, self.size, at, self.yaw)
+        if not self.model:
+            return shapes.footprint(self.shape, self.size, at, self.yaw)
+        points = Rotation.from_euler("z", self.yaw).apply(self.body.corners)[:, :2]
+        return [points[ConvexHull(points).vertices] + at]
 
     def seat_m(self, guest: "SceneObject") -> float:
         """How far above this object's underside another one rests."""
@@ -256,12 +298,24 @@ def _outline(part: Primitive) -> list[Outline]:
     return shapes.footprint("box", part.size, part.at[:2])
 
 
+def _locate_models(data: object, folder: Path, depth: int = 3) -> None:
+    """Make each `model` in parsed YAML absolute. The deepest is in events, an event, `add`."""
+    if isinstance(data, dict):
+        for key, value in data.items():
+            if plain_name(key) == "model" and value and isinstance(value, str):
+                data[key] = str((folder / value).absolute())
+    if depth and isinstance(data, dict | list):
+        for value in data.values() if isinstance(data, dict) else data:
+            _locate_models(value, folder, depth - 1)
+
+
 def load_scenario(path: Path, seed: int | None = None) -> Scenario:
     """Read and check a scenario file; `seed` replaces the file's."""
     if seed is not None and not 0 <= seed <= MAX_SEED:
         raise BadInput(f"the seed is {seed}; it must be from 0 to {MAX_SEED}")
     data = read_yaml(path)
     try:
+        _locate_models(data, path.parent)
         scenario = build(Scenario, data)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None

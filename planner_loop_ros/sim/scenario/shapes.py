@@ -1,13 +1,15 @@
 """Each shape as primitive parts, which MuJoCo and Gazebo both build from."""
 
 import math
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from planner_loop_ros.core.world.layout import Place, Vec2, Vec3
+from planner_loop_ros.core.world.palette import RGB
+from planner_loop_ros.sim.scenario.rigid_body import Inertia, Primitive, RigidBody, Skin
 
 Shape = Literal["box", "cylinder", "mug", "pen", "bottle", "bowl"]
 Color = Literal[
@@ -30,23 +32,11 @@ HOLLOW = ("mug", "bowl")
 WALL_M = 0.004
 BOWL_FOOT = 0.65
 """A bowl's diameter at the table, as a share of that at its rim."""
+_CERAMIC_KG_M3, _WOOD_KG_M3 = 1500, 600
+_MASS_RANGE_KG = (0.015, 1.0)
 _STAVES = 14
 _HANDLE_REACH_M = 0.026
 _HANDLE_BAR_M = 0.009
-
-
-@dataclass(frozen=True)
-class Primitive:
-    kind: Literal["box", "cylinder"]
-    size: Vec3
-    """Full extents; a cylinder's axis is its own z."""
-    at: Vec3 = (0.0, 0.0, 0.0)
-    rpy: Vec3 = (0.0, 0.0, 0.0)
-    """Turns about the fixed x, y and z axes, as in URDF and SDF."""
-
-    @property
-    def volume_m3(self) -> float:
-        return math.prod(self.size) * (math.pi / 4 if self.kind == "cylinder" else 1)
 
 
 def parts(shape: Shape, size: Vec3) -> list[Primitive]:
@@ -69,9 +59,14 @@ def parts(shape: Shape, size: Vec3) -> list[Primitive]:
     return _vessel(width, width, height) + _handle(width / 2, height)
 
 
-def mass_kg(shape: Shape, size: Vec3) -> float:
-    density = 1500 if shape in HOLLOW else 600
-    return min(max(density * sum(part.volume_m3 for part in parts(shape, size)), 0.015), 1.0)
+@lru_cache(maxsize=256)
+def shape_body(shape: Shape, size: Vec3, color: Color) -> RigidBody:
+    forms = parts(shape, size)
+    volume = Inertia.total(map(Inertia.of, forms))
+    density = _CERAMIC_KG_M3 if shape in HOLLOW else _WOOD_KG_M3
+    mass_kg = float(np.clip(density * volume.mass_kg, *_MASS_RANGE_KG))
+    skins = tuple(Skin(form, RGB[color]) for form in forms)
+    return RigidBody(tuple(forms), skins, volume.weighing(mass_kg))
 
 
 def rim_parts(place: Place) -> list[Primitive]:
