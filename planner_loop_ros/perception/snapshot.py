@@ -13,6 +13,7 @@ from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.segmentation.patch import islands
 from planner_loop_ros.perception.segmentation.segment import segment_image
 from planner_loop_ros.perception.segmentation.splitting import check_count, find_objects
+from planner_loop_ros.perception.segmentation.walls import wall_mask
 from planner_loop_ros.perception.tracking.sightings import measure
 from planner_loop_ros.perception.tracking.tracker import Tracker
 
@@ -32,7 +33,7 @@ class Snapshot:
 def take_snapshot(frame: Frame) -> Snapshot:
     frame = replace(frame, camera_pose=pose_over_table(frame))
     cloud = Cloud(frame, frame.camera_pose, 0.0)
-    segments = find_objects(cloud, _on_table(cloud))
+    segments = find_objects(cloud, _on_table(cloud, cloud.raised & ~wall_mask(cloud, cloud.raised)))
     check_count(len(segments))
     sightings = [measure(found) for found in segments]
     pairs, _ = Tracker().update(cloud, sightings, holds=False, was_seen=lambda _: False)
@@ -41,7 +42,7 @@ def take_snapshot(frame: Frame) -> Snapshot:
     return Snapshot(frame, look, mask)
 
 
-def _on_table(cloud: Cloud) -> Array:
+def _on_table(cloud: Cloud, raised: Array) -> Array:
     """The heaps that stand within the outline of the table, which its bare parts give."""
     coarse = np.s_[::4, ::4]
     level = cloud.valid[coarse] & (np.abs(cloud.height_m[coarse]) < cloud.min_height_m)
@@ -58,7 +59,7 @@ def _on_table(cloud: Cloud) -> Array:
     outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * np.array([1, -1], np.float32)
     outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
 
-    rows, cols = pixels_of(cloud.raised & (cloud.height_m < MAX_HEIGHT_M))
+    rows, cols = pixels_of(raised & (cloud.height_m < MAX_HEIGHT_M))
     along = outward @ cloud.points(rows, cols)[:, :2].T
     outside_m = (along - (outward * corners).sum(axis=1, keepdims=True)).max(axis=0)
     near = outside_m < OVERHANG_M

@@ -11,6 +11,7 @@ from planner_loop_ros.perception.geometry import NEAREST_M, Array, project, unpr
 
 MIN_HEIGHT_M = 0.0025
 MAX_TABLE_ROUGHNESS_M = 0.012
+UP = np.array([0.0, 0.0, 1.0])
 SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -34,9 +35,7 @@ class Cloud:
         self.pose, self.table_z = pose, table_z
         self.focal_px = float(frame.intrinsics[0, 0])
         raw_m = fill_holes(frame.depth_m, frame.color, self.focal_px)
-        rows, cols = (np.arange(count, dtype=np.float32) for count in raw_m.shape)
-        per_col, per_row, offset = (pose[2, :3] @ np.linalg.inv(self.intrinsics)).astype(np.float32)
-        rise = cols * per_col + (rows * per_row + offset)[:, None]
+        rise = self.rays_along(UP)
         camera_height_m = np.float32(pose[2, 3] - table_z)
 
         coarse = np.s_[::9, ::9]
@@ -57,6 +56,21 @@ class Cloud:
 
     def points(self, rows: Array, cols: Array) -> Array:
         return unproject(rows, cols, self.depth_m[rows, cols], self.intrinsics, self.pose)
+
+    def distance_m(self, point: Array, normal: Array) -> Array:
+        """For each pixel, how far its reading lies from a plane, on the side of the normal."""
+        offset_m = np.float32((self.pose[:3, 3] - point) @ normal)
+        distance_m = self.rays_along(normal)
+        distance_m *= self.depth_m
+        distance_m += offset_m
+        return distance_m
+
+    def rays_along(self, direction: Array) -> Array:
+        """For each pixel, how far its ray goes in a direction for each metre of depth."""
+        rows, cols = (np.arange(count, dtype=np.float32) for count in self.color.shape[:2])
+        to_ray = self.pose[:3, :3] @ np.linalg.inv(self.intrinsics)
+        per_col, per_row, offset = (direction @ to_ray).astype(np.float32)
+        return cols * per_col + (rows * per_row + offset)[:, None]
 
     def sight(self, points: Array) -> Sight:
         at, depth_m = project(points, self.intrinsics, self.pose)

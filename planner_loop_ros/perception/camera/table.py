@@ -17,6 +17,16 @@ ON_PLANE_M = 0.006
 MIN_SHARE_OF_VIEW = 0.02
 MIN_SHARE_OF_DESK = 0.15
 MAX_TILT_RAD = np.radians(3)
+MAX_PLANES = 3
+MIN_SHARE_OF_WALL = 0.15
+MAX_SKEW = np.sin(np.radians(15))
+MAX_SHARE_BELOW = 0.25
+MIN_UPWARD = 0.15
+"""How much more than a wall's a table's normal points up the image, and toward the camera."""
+MIN_TABLE_DEPTH_M = 0.15
+MIN_THING_HEIGHT_M = 0.025
+MAX_SHARE_AT_WALL = 0.7
+MIN_VOTES = 15
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,9 @@ class Plane:
     point: Array
     normal: Array
     inliers: Array
+
+    def heights_m(self, points: Array) -> Array:
+        return points @ self.normal - self.point @ self.normal
 
 
 def level_pose(frame: Frame, layout: Layout, tolerance_m: float) -> Array:
@@ -51,11 +64,44 @@ def level_pose(frame: Frame, layout: Layout, tolerance_m: float) -> Array:
 
 
 def pose_over_table(frame: Frame) -> Array:
-    """A pose for a camera that has none: the largest plane in view becomes z = 0."""
-    plane = _largest_plane(_sample(frame, np.eye(4)), np.zeros(3))
-    if plane is None or len(plane.inliers) < MIN_SHARE_OF_VIEW * SAMPLES:
+    """A pose for a camera that has none: the table becomes z = 0.
+
+    That is the largest plane in view, unless this is a wall that stands on another.
+    """
+    points = rest = _sample(frame, np.eye(4))
+    planes: list[Plane] = []
+    while len(planes) < MAX_PLANES and (plane := _largest_plane(rest, np.zeros(3))):
+        if len(plane.inliers) < MIN_SHARE_OF_VIEW * SAMPLES:
+            break
+        if planes and len(plane.inliers) < MIN_SHARE_OF_WALL * len(planes[0].inliers):
+            break
+        planes.append(plane)
+        rest = rest[np.abs(plane.heights_m(rest)) > 2 * ON_PLANE_M]
+    if not planes:
         raise Fault("the depth image shows no table")
-    return _leveling(plane, np.zeros(3))
+    table = planes[0]
+    for plane in planes[1:]:
+        if _stands_on(table, plane, points):
+            table = plane
+    return _leveling(table, np.zeros(3))
+
+
+def _stands_on(wall: Plane, table: Plane, points: Array) -> bool:
+    """Whether the two make a corner in which `table` is the floor. All is in the optical frame."""
+    if abs(wall.normal @ table.normal) > MAX_SKEW:
+        return False
+    # The top of a box has the table below it, where a table has little of a wall.
+    if np.mean(table.heights_m(wall.inliers) < -2 * ON_PLANE_M) > MAX_SHARE_BELOW:
+        return False
+    if table.normal[1] > wall.normal[1] - MIN_UPWARD or table.normal[2] > -MIN_UPWARD:
+        return False
+    if np.ptp(table.inliers @ wall.normal) < MIN_TABLE_DEPTH_M:
+        return False
+    # A camera may be upside down: then it shows by which plane the things keep close to.
+    from_wall_m, from_table_m = wall.heights_m(points), table.heights_m(points)
+    inside = np.minimum(from_wall_m, from_table_m) > MIN_THING_HEIGHT_M
+    votes = np.sum(from_wall_m[inside] < from_table_m[inside])
+    return bool(votes < max(MAX_SHARE_AT_WALL * inside.sum(), MIN_VOTES))
 
 
 def _sample(frame: Frame, pose: Array) -> Array:
