@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from bench.timed_episode import TimedEpisode
 from planner_loop_ros.core.calls import PICK, PLACE, Call, Reason, Result, Step
+from planner_loop_ros.core.choice import End
 from planner_loop_ros.core.goals.goal import Goal
 from planner_loop_ros.core.goals.grounding import Grounding
 from planner_loop_ros.core.goals.verdict import Judgment, Verdict
 from planner_loop_ros.core.guard import Guard
 from planner_loop_ros.core.loop import Loop
-from planner_loop_ros.core.loop.decision import End
 from planner_loop_ros.core.outcome import Ending, Outcome
 from planner_loop_ros.core.ports import Ports
 from planner_loop_ros.core.world import Look, SeenObject

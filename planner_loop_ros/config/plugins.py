@@ -5,7 +5,7 @@ from typing import Protocol
 
 from planner_loop_ros.config.named_object import load_named
 from planner_loop_ros.config.settings import Settings
-from planner_loop_ros.core.ports import Planner, Recorder, SkillRules
+from planner_loop_ros.core.ports import ExtraSkill, Planner, Recorder
 from planner_loop_ros.core.stop import Stop
 from planner_loop_ros.perception.camera.frame_codec import color_jpeg
 from planner_loop_ros.planning.llm.chat import Chat
@@ -16,7 +16,7 @@ from planner_loop_ros.planning.symbolic import SymbolicPlanner
 from planner_loop_ros.skills.context import SkillContext
 
 
-class SkillPlugin(SkillRules, Protocol):
+class SkillPlugin(ExtraSkill, Protocol):
     def perform(self, context: SkillContext) -> str:
         """Runs in the skills node. Returns what is true afterwards, or raises `SkillFailed`."""
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from planner_loop_ros.core.budget import Budget
-from planner_loop_ros.core.calls import Result, Step
+from planner_loop_ros.core.calls import Reason, Result, Step
 from planner_loop_ros.core.goals.goal import Goal
 from planner_loop_ros.core.guard import Guard
 from planner_loop_ros.core.world import SeenObject
@@ -27,6 +27,11 @@ class OpenCall:
     origin: Vec3 | None = None
     """Where the object was picked from."""
     origin_spot: str = ""
+
+    @property
+    def reason(self) -> Reason:
+        """`UNKNOWN` if the call was cut off."""
+        return self.result.reason if self.result else Reason.UNKNOWN
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Recorder(Protocol):
         """Store the new records together with `memory`, or raise `Fault`."""
 
 
-class SkillRules(Protocol):
+class ExtraSkill(Protocol):
     """What the loop must know of a skill beyond pick, place and look."""
 
     def refusal(self, step: Step, look: Look) -> str:
@@ -85,4 +85,4 @@ class Ports:
     recorder: Recorder
     stop: Stop = field(default_factory=Stop)
     progress: Callable[[Progress], None] = lambda progress: None
-    extra_skills: Mapping[str, SkillRules] = field(default_factory=dict)
+    extra_skills: Mapping[str, ExtraSkill] = field(default_factory=dict)

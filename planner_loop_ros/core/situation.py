@@ -8,7 +8,7 @@ from planner_loop_ros.core.goals.agenda import Agenda
 from planner_loop_ros.core.goals.goal import Goal
 from planner_loop_ros.core.goals.verdict import Verdict
 from planner_loop_ros.core.memory import Memory
-from planner_loop_ros.core.ports import SkillRules
+from planner_loop_ros.core.ports import ExtraSkill
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.core.world.scene import Scene
 
@@ -39,12 +39,17 @@ class Situation:
     looks_left: int
     """How many more `look` calls may follow each other."""
     max_steps: int
-    extra_skills: Mapping[str, SkillRules]
+    extra_skills: Mapping[str, ExtraSkill]
     frame: Callable[[], bytes]
 
     @property
     def look(self) -> Look:
         return self.scene.look
+
+    @property
+    def is_last_call(self) -> bool:
+        """Whether no call would be left after the next, to put anything down."""
+        return self.calls_left <= 1
 
     @property
     def last_report(self) -> str:

@@ -10,8 +10,8 @@ import jinja2
 
 from planner_loop_ros.core.calls import Call, Reason, Result
 from planner_loop_ros.core.errors import BadInput
+from planner_loop_ros.core.evidence import Check
 from planner_loop_ros.core.goals.verdict import Judgment, Verdict
-from planner_loop_ros.core.loop.step_check import Check
 from planner_loop_ros.core.memory import words
 from planner_loop_ros.core.outcome import Ending, Outcome
 from planner_loop_ros.core.situation import Plan
@@ -45,7 +45,7 @@ class Line:
 
 
 @dataclass
-class Turn:
+class ReportedTurn:
     """A look, and all that followed before the next."""
 
     at_s: float
@@ -117,9 +117,9 @@ def _line(record: Record, took_s: float) -> Line:
     return Line(record.kind.replace("_", " "), "", folded=folded)
 
 
-def _timeline(run: StoredRun) -> tuple[list[Turn], dict[str, float]]:
+def _timeline(run: StoredRun) -> tuple[list[ReportedTurn], dict[str, float]]:
     """The turns, and the seconds spent on each kind of work."""
-    turns: list[Turn] = []
+    turns: list[ReportedTurn] = []
     spent, before_s = dict.fromkeys((*_SPENT_BEFORE.values(), "other"), 0.0), 0.0
     for record in run.records:
         took_s, before_s = max(0.0, record.at_s - before_s), record.at_s
@@ -127,7 +127,7 @@ def _timeline(run: StoredRun) -> tuple[list[Turn], dict[str, float]]:
         if record.kind == "goal":
             continue
         if record.kind == "look" or not turns:
-            turns.append(Turn(record.at_s, record if record.kind == "look" else None))
+            turns.append(ReportedTurn(record.at_s, record if record.kind == "look" else None))
         turns[-1].lines.append(_line(record, took_s))
     if run.outcome is None and run.records and run.records[-1].kind == "call":
         spent["skills"] += max(0.0, run.memory.seconds - before_s)
@@ -145,10 +145,10 @@ def _jpeg(stored: bytes, look: Look) -> str:
     return base64.b64encode(data).decode()
 
 
-def _add_images(run: StoredRun, turns: list[Turn]) -> None:
+def _add_images(run: StoredRun, turns: list[ReportedTurn]) -> None:
     """A long run keeps its first and last frames, then those with setbacks, then with calls."""
 
-    def interest(turn: Turn) -> tuple[bool, bool, bool, float]:
+    def interest(turn: ReportedTurn) -> tuple[bool, bool, bool, float]:
         calls = any(line.label == "call" for line in turn.lines)
         return turn is turns[0] or turn is turns[-1], bool(turn.setbacks), calls, turn.at_s
 

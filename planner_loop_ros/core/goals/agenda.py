@@ -1,11 +1,11 @@
 """What may be moved now and for which objective, and which objectives are set aside and why."""
 
-from planner_loop_ros.core.calls import PICK, PLACE
 from planner_loop_ros.core.goals.grounding import Grounding
 from planner_loop_ros.core.goals.objective import Impediment, Objective
 from planner_loop_ros.core.goals.verdict import Judgment
 from planner_loop_ros.core.memory import Memory
 from planner_loop_ros.core.outcome import Outcome
+from planner_loop_ros.core.recovery.remedies import may_move_cover, why_set_aside
 from planner_loop_ros.core.world.layout import DESK
 from planner_loop_ros.core.world.scene import Scene
 
@@ -49,10 +49,12 @@ class Agenda:
         for objective in grounding.objectives:
             if objective.truth == Judgment.MET:
                 continue
+            if aside := why_set_aside(objective, memory, max_failures):
+                self.aside[objective.key] = aside
+                continue
             try:
-                if not self._set_aside(objective):
-                    firsts.append((objective, self._to_move_first(objective, max_obstacles)))
-                    self.open.append(objective)
+                firsts.append((objective, self._to_move_first(objective, max_obstacles)))
+                self.open.append(objective)
             except _Immovable as error:
                 self.aside[objective.key] = Outcome.BLOCKED, str(error)
         if not grounding.unfounded:
@@ -88,25 +90,6 @@ class Agenda:
         # A bystander stays in its place; the goal may count on that.
         return spot if own is None and spot in self._scene.layout.places else DESK
 
-    def _set_aside(self, objective: Objective) -> bool:
-        memory, key = self._memory, objective.key
-        hindrance = memory.dead_ends.get(key) or memory.unpickable.get(objective.object)
-        failures = memory.failures(key)
-        capped = failures >= self._max_failures
-        if objective.impediment == Impediment.HOPELESS:
-            self.aside[key] = Outcome.BLOCKED, objective.why
-        elif not objective.object:
-            return False
-        elif hindrance and not (capped and memory.tries[key].last_skill not in (PICK, PLACE)):
-            self.aside[key] = Outcome.BLOCKED, hindrance.why
-        elif capped:
-            count = f"{failures} failures in a row" if failures > 1 else "1 failure"
-            why = f"gave up on {objective.object} after {count}: {memory.tries[key].last_failure}"
-            self.aside[key] = Outcome.GAVE_UP, why
-        else:
-            return False
-        return True
-
     def _to_move_first(self, objective: Objective, max_obstacles: int) -> list[str]:
         """The objects that are free to be picked on the way to this objective."""
         name, target, scene = objective.object, objective.target, self._scene
@@ -123,11 +106,7 @@ class Agenda:
         memory, scene = self._memory, self._scene
         missing = scene.missing.get(objective.object) or scene.missing.get(objective.target)
         cover = missing.covered_by if missing else None
-        tries = memory.tries.get(objective.key)
-        looked_elsewhere = memory.viewpoints > 0
-        if cover not in scene.visible or not looked_elsewhere:
-            return []
-        if tries and tries.obstacles >= max_obstacles:
+        if cover not in scene.visible or not may_move_cover(objective, memory, max_obstacles):
             return []
         ends = self._free_ends([cover], objective.object)
         self.covers.update(ends)

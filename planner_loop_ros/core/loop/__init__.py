@@ -3,23 +3,32 @@
 from dataclasses import astuple, replace
 
 from planner_loop_ros.core.budget import Budget
-from planner_loop_ros.core.calls import LOOK, PICK, PLACE, Call, Reason, Result
+from planner_loop_ros.core.calls import Call, Reason, Result
+from planner_loop_ros.core.choice import Act, Choice, End, Pause
 from planner_loop_ros.core.errors import BadInput, Fault, Stopped
+from planner_loop_ros.core.evidence import Evidence
 from planner_loop_ros.core.goals.agenda import Agenda
 from planner_loop_ros.core.goals.claims import check_goal
 from planner_loop_ros.core.goals.goal import Goal
 from planner_loop_ros.core.goals.grounding import Grounding, ground
 from planner_loop_ros.core.goals.verdict import Judgment, Question, Verdict
-from planner_loop_ros.core.loop.decision import Act, Choice, Decision, End, Pause
-from planner_loop_ros.core.loop.step_check import StepCheck
+from planner_loop_ros.core.loop.proposal import Proposer
+from planner_loop_ros.core.loop.step_check import check_steps
+from planner_loop_ros.core.loop.validation import last_gate
 from planner_loop_ros.core.memory import Memory, OpenCall, Stall, words
 from planner_loop_ros.core.outcome import Ending, Outcome
 from planner_loop_ros.core.ports import Ports, Progress
 from planner_loop_ros.core.recovery import Recovery
+from planner_loop_ros.core.recovery.ladder import climb
+from planner_loop_ros.core.recovery.turn import Proposal, Turn
 from planner_loop_ros.core.situation import Plan, Situation
+from planner_loop_ros.core.skill_rules.registry import SkillRegistry
 from planner_loop_ros.core.world import MAX_OBJECTS, Look
 from planner_loop_ros.core.world.grip import GripState
 from planner_loop_ros.core.world.layout import Layout
+
+_LOOKS_BEFORE_MOVING = 2
+"""One frame cannot show that an object is real and at rest."""
 
 
 class Loop:
@@ -31,6 +40,8 @@ class Loop:
         self._ports, self._layout, self._recovery, self._memory = ports, layout, recovery, memory
         caps = zip(astuple(budget), astuple(memory.budget or budget), strict=True)
         self._budget = memory.budget = Budget(*map(min, caps))
+        self._skills = SkillRegistry(ports.extra_skills)
+        self._proposer = Proposer(self._skills, self._budget.max_consecutive_failures)
         self._look: Look | None = None
         self._motion_ended_s = 0.0
         self._leaving: End | None = None
@@ -105,20 +116,27 @@ class Loop:
             ports.extra_skills,
             ports.eyes.frame,
         )
-        decision = Decision(situation, grounding, grip, self._recovery, cap)
         late_plan, self._late_plan = self._late_plan, None
+
+        def propose() -> Proposal:
+            return self._proposer.propose(
+                situation, grounding, lambda situation: late_plan or self._plan(situation)
+            )
+
+        turn = Turn(situation, grounding, grip, self._recovery, propose)
         choice = (
             self._leaving
-            or self._vet_goal(goal, grounding)
+            or self._vet_goal(goal, turn)
             or (None if grip.is_full else self._advance(goal, grounding, verdict))
-            or decision.choose(lambda situation: late_plan or self._plan(situation))
+            or last_gate(climb(turn), turn, self._skills)
         )
         if not isinstance(choice, Act):
             self._late_plan = None
         elif self._late_plan:
             choice = Pause("looking again, since the plan took a while")
         if isinstance(choice, End) and grip.is_full and choice.outcome != Outcome.REJECTED:
-            self._leaving, last = choice, decision.put_down("the task is ending")
+            self._leaving = choice
+            last = last_gate(turn.put_down("the task is ending"), turn, self._skills)
             still_held = f"{choice.reason}; the gripper still holds {situation.held or 'something'}"
             choice = replace(choice, reason=still_held) if isinstance(last, End) else last
         return choice, situation, grip
@@ -136,9 +154,9 @@ class Loop:
         before, self._look = self._look, look
         memory.roster.observe(look, self._layout, memory.subtask)
         grounding = ground(goal, memory.subtask, look, memory.roster, self._layout)
-        step_check = StepCheck(memory, grounding.scene, before, self._recovery, ports.extra_skills)
-        grip, checks = step_check.run()
-        for check in checks:
+        evidence = Evidence(memory, grounding.scene, before or look, self._recovery)
+        grip = check_steps(evidence, self._skills)
+        for check in evidence.checks:
             self._tell("check", check, f"{words(check.step)} is {check.truth}: {check.text}")
         if memory.tries or memory.dead_ends:
             for objective in grounding.objectives:
@@ -148,9 +166,9 @@ class Loop:
         memory.guard.see(memory.roster, memory.subtask)
         return grounding, grip
 
-    def _vet_goal(self, goal: Goal, grounding: Grounding) -> End | Pause | None:
+    def _vet_goal(self, goal: Goal, turn: Turn) -> End | Pause | None:
         """Before the first motion, make sure that every subtask means one thing."""
-        memory = self._memory
+        memory, grounding = self._memory, turn.grounding
         if memory.calls:
             return None
         if memory.subtask < len(goal.subtasks):
@@ -158,10 +176,8 @@ class Loop:
             grounding = ground(goal, len(goal.subtasks), look, memory.roster, self._layout)
         if grounding.problem:
             return End(Outcome.REJECTED, grounding.problem)
-        may_look_again = memory.stall.looks_again < self._recovery.max_looks_again
-        if may_look_again and (grounding.undecided or memory.roster.looks < 2):
-            memory.stall.looks_again += 1
-            return Pause("looking again to be sure what is there")
+        if grounding.undecided or memory.roster.looks < _LOOKS_BEFORE_MOVING:
+            return turn.look_again("looking again to be sure what is there")
         return None
 
     def _advance(self, goal: Goal, grounding: Grounding, verdict: Verdict) -> End | Pause | None:
@@ -196,9 +212,13 @@ class Loop:
             self._tell("recovery", {"text": act.why}, act.why)
         held = memory.grasped if grip == GripState.HELD else None
         call = Call(f"{memory.task_id}-{memory.calls + 1}", step, act.attempt, held)
-        open_call = self._book(call, act, situation)
+        rules = self._skills.rules(step)
+        memory.calls += 1
+        memory.stall = Stall()
+        open_call = memory.pending = OpenCall(call.id, step, act.objective)
+        rules.note_call(open_call, situation)
         self._tell("call", call, words(step) + (f" (try {act.attempt + 1})" if act.attempt else ""))
-        if grip == GripState.DISBELIEVED and step.skill != PLACE:
+        if grip == GripState.DISBELIEVED and not rules.empties_gripper:
             look = replace(look, gripper_holds=False)
         try:
             self.save()
@@ -218,25 +238,6 @@ class Loop:
         if result.reason == Reason.OK:
             memory.call_seconds[step.skill] = ports.stop.clock() - started_s
         self.save()
-
-    def _book(self, call: Call, act: Act, situation: Situation) -> OpenCall:
-        """Remember the call as if it had run, since a crash may hide whether it did."""
-        memory, step = self._memory, call.step
-        memory.calls += 1
-        memory.stall = Stall()
-        memory.viewpoints = memory.viewpoints + 1 if step.skill == LOOK else 0
-        open_call = memory.pending = OpenCall(call.id, step, act.objective)
-        if step.skill == PICK:
-            memory.grasped = situation.scene.visible[step.object]
-            memory.serving, memory.put_downs = act.objective, 0
-            if step.object in situation.agenda.covers:
-                memory.tries_on(act.objective).obstacles += 1
-        elif step.skill == PLACE:
-            memory.put_downs += not act.objective
-            if call.held:
-                open_call.origin = call.held.center
-                open_call.origin_spot = memory.roster.known[call.held.id].spot
-        return open_call
 
     def _finish(self, choice: Act | End) -> Ending:
         memory = self._memory
