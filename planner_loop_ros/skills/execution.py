@@ -1,7 +1,8 @@
 """Sending a motion, watching it, stopping it, and confirming that the arm stands still."""
 
 import math
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +13,10 @@ from planner_loop_ros.core.errors import Fault, Stopped
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Trajectory
 from planner_loop_ros.skills.drivers import Command, Drivers, JointReading, JointSensor, Status
+from planner_loop_ros.skills.fingers import WIDTH_TOLERANCE_M, FingerControl
 
 _STILL_RAD, _STILL_WINDOW_S = 0.001, 0.03
-_FINGERS_STILL_M, _FINGERS_WINDOW_S = 0.0004, 0.08
-_WIDTH_TOLERANCE_M, _GIVE_M, _THIN_WALL_M = 0.003, 0.008, 0.025
+_GIVE_M, _THIN_WALL_M = 0.008, 0.025
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def grip_gave_way(grasped_m: float, now_m: float) -> bool:
 
     A thing held by a thin wall pries them apart whenever it swings, and is still held.
     """
-    pried = grasped_m > _THIN_WALL_M and now_m - grasped_m > _WIDTH_TOLERANCE_M
+    pried = grasped_m > _THIN_WALL_M and now_m - grasped_m > WIDTH_TOLERANCE_M
     return pried or grasped_m - now_m > _GIVE_M
 
 
@@ -63,8 +64,44 @@ def await_rest(
     raise ProtectiveStop(f"the controller at {controller} has not brought the arm to rest")
 
 
-class Execution:
-    """The only way to the controllers. `check_stop` raises when the motion must end."""
+@dataclass(frozen=True)
+class WatchedMotion:
+    trajectory: Trajectory
+    start: JointReading
+    carrying: bool
+    robot: Robot
+    settings: ExecutionSettings
+    controller: str
+    """How messages name it."""
+
+
+@dataclass(frozen=True)
+class MotionSample:
+    reading: JointReading
+    status: Status
+    reached_s: float
+    """The time on the trajectory of the waypoint nearest to the arm."""
+    off_path_rad: float
+    """How far the arm is from that waypoint."""
+    still_s: float
+    """For how long the arm has not moved."""
+
+
+class Monitor(ABC):
+    """Made anew for each motion."""
+
+    def __init__(self, motion: WatchedMotion) -> None:
+        self.motion = motion
+
+    @abstractmethod
+    def check(self, sample: MotionSample) -> None:
+        """Called every few milliseconds. To stop the arm, raise `SkillFailed` (the task goes on),
+        `Fault` (it ends) or `ProtectiveStop` (it ends, and the stop is latched).
+        """
+
+
+class Execution(FingerControl):
+    """The only way to the controllers: the gripper's, and the arm's."""
 
     def __init__(
         self,
@@ -72,20 +109,11 @@ class Execution:
         drivers: Drivers,
         settings: ExecutionSettings,
         check_stop: Callable[[], None],
+        monitors: Sequence[type[Monitor]],
     ) -> None:
-        self._robot, self._drivers, self._settings = robot, drivers, settings
-        self._check_stop = check_stop
+        super().__init__(robot, drivers, check_stop)
+        self._settings, self._monitors = settings, monitors
         self._controller = f"the controller at {robot.arm.controller_action}"
-        self._fingers: tuple[Command, float, float] | None = None
-        self.started_s = 0.0
-        """ROS time of the first command; 0 until there is one."""
-
-    def read(self) -> JointReading:
-        return self._drivers.read()
-
-    def _before_command(self) -> None:
-        self._check_stop()
-        self.started_s = self.started_s or self._drivers.now_s()
 
     def follow(
         self,
@@ -99,20 +127,23 @@ class Execution:
         if objection := self._robot.objection(trajectory, start.joints):
             raise SkillFailed(Reason.REFUSED, f"the trajectory was not sent: {objection}")
 
-        def mind_fingers(width_m: float, reached_s: float) -> None:
+        robot, settings = self._robot, self._settings
+        motion = WatchedMotion(trajectory, start, carrying, robot, settings, self._controller)
+        monitors = [monitor(motion) for monitor in self._monitors]
+
+        def on_sample(sample: MotionSample) -> None:
             nonlocal open_at_s
-            # Waiting until they are shut would leave time to press down on what fell.
-            lost = grip_gave_way(start.gripper_width_m, width_m) or not gripper.holds(width_m)
-            if carrying and self._settings.watch_gripper and lost:
-                raise SkillFailed(Reason.DROPPED, "the grip was lost")
-            if reached_s >= open_at_s and not (unless_holding and gripper.holds(width_m)):
+            for monitor in monitors:
+                monitor.check(sample)
+            keep_shut = unless_holding and gripper.holds(sample.reading.gripper_width_m)
+            if sample.reached_s >= open_at_s and not keep_shut:
                 self.start_fingers(gripper.max_width_m)
                 open_at_s = math.inf
 
         self._before_command()
         command = self._drivers.follow(trajectory)
         try:
-            last_moved = self._watch(command, trajectory, start, mind_fingers)
+            last_moved = self._watch(command, trajectory, start, on_sample)
         except BaseException as error:
             command.cancel()
             try:
@@ -130,11 +161,11 @@ class Execution:
         command: Command,
         trajectory: Trajectory,
         anchor: JointReading,
-        mind_fingers: Callable[[float, float], None],
+        on_sample: Callable[[MotionSample], None],
     ) -> JointReading:
-        drivers, settings = self._drivers, self._settings
-        progressed_s = drivers.steady_s()
-        spacing = np.abs(np.diff(trajectory.positions, axis=0)).max()
+        """Until the controller reports success. Returns the reading that the arm last moved to."""
+        drivers = self._drivers
+        moved_s = drivers.steady_s()
         while (status := command.status) != Status.SUCCEEDED:
             if status == Status.ABORTED:
                 raise ProtectiveStop(f"{self._controller} aborted the motion: {command.detail}")
@@ -144,82 +175,17 @@ class Execution:
             if status == Status.REJECTED:
                 raise Fault(f"{self._controller} rejected the trajectory")
             reading = self.read()
-            distances = np.abs(trajectory.positions - reading.joints).max(axis=1)
-            if distances.min() > settings.path_tolerance + spacing:
-                raise ProtectiveStop(f"the arm left the path given to {self._controller}")
-            mind_fingers(reading.gripper_width_m, trajectory.times_s[distances.argmin()])
-            # Progress, not nominal duration: a speed slider may stretch the motion at will.
             if np.abs(reading.joints - anchor.joints).max() > _STILL_RAD:
-                anchor, progressed_s = reading, drivers.steady_s()
-            elif drivers.steady_s() - progressed_s > settings.timeout_s:
-                if status == Status.PENDING:
-                    raise Fault(f"{self._controller} does not answer")
-                # Some drivers only pause their goal during an emergency stop.
-                raise ProtectiveStop(f"{self._controller} has stopped making progress")
+                anchor, moved_s = reading, drivers.steady_s()
+            distances = np.abs(trajectory.positions - reading.joints).max(axis=1)
+            reached_s, still_s = (
+                trajectory.times_s[distances.argmin()],
+                drivers.steady_s() - moved_s,
+            )
+            on_sample(MotionSample(reading, status, reached_s, distances.min(), still_s))
             drivers.pause()
         return anchor
 
     def _await_rest(self, anchor: JointReading | None = None) -> JointReading:
         controller = self._robot.arm.controller_action
         return await_rest(self._drivers, self._settings.timeout_s, controller, anchor)
-
-    def start_fingers(self, width_m: float) -> None:
-        """Send the gripper on its way; `await_fingers` tells where it ended."""
-        before = self.await_fingers()
-        self._before_command()
-        self._fingers = (self._drivers.grip(width_m), width_m, before)
-
-    def await_fingers(self) -> float:
-        """The width once the fingers rest. Drivers disagree on what their results mean."""
-        anchor = self.read()
-        if self._fingers is None:
-            return anchor.gripper_width_m
-        (command, target, before), self._fingers = self._fingers, None
-        drivers, gripper = self._drivers, self._robot.gripper
-        deadline_s = drivers.steady_s() + gripper.timeout_s
-        while drivers.steady_s() < deadline_s and command.status != Status.REJECTED:
-            self._check_stop()
-            reading = self.read()
-            width = reading.gripper_width_m
-            there = abs(width - target) <= _WIDTH_TOLERANCE_M
-            if there and target > 0:
-                return width
-            if abs(width - anchor.gripper_width_m) > _FINGERS_STILL_M:
-                anchor = reading
-            resting = reading.gripper_stamp_s - anchor.gripper_stamp_s >= _FINGERS_WINDOW_S
-            closed_on_something = target == 0 and before - width > _WIDTH_TOLERANCE_M
-            if resting and (there or closed_on_something):
-                return width
-            drivers.pause()
-        symptoms = {Status.PENDING: "does not answer", Status.REJECTED: "rejected its goal"}
-        symptom = symptoms.get(
-            command.status,
-            f"is {anchor.gripper_width_m * 1000:.0f} mm open when sent to {target * 1000:.0f} mm",
-        )
-        # A goal that it wakes up to later would be an unasked motion.
-        command.cancel()
-        raise Fault(f"the gripper at {gripper.action} {symptom}")
-
-    def settled_width(self) -> float:
-        """As `await_fingers`, but also of fingers that close by themselves after a drop."""
-        self.await_fingers()
-        drivers, anchor = self._drivers, self.read()
-        deadline_s = drivers.steady_s() + self._robot.gripper.timeout_s
-        while self._robot.gripper.holds(anchor.gripper_width_m) and drivers.steady_s() < deadline_s:
-            self._check_stop()
-            drivers.pause()
-            reading = self.read()
-            if abs(reading.gripper_width_m - anchor.gripper_width_m) > _FINGERS_STILL_M:
-                anchor = reading
-            elif reading.gripper_stamp_s - anchor.gripper_stamp_s >= 2 * _FINGERS_WINDOW_S:
-                break
-        return anchor.gripper_width_m
-
-    def open_fingers(self) -> None:
-        gripper, width = self._robot.gripper, self.await_fingers()
-        if width < gripper.max_width_m - _WIDTH_TOLERANCE_M or gripper.holds(width):
-            self.move_fingers(gripper.max_width_m)
-
-    def move_fingers(self, width_m: float) -> float:
-        self.start_fingers(width_m)
-        return self.await_fingers()

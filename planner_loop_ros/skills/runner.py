@@ -22,6 +22,7 @@ from planner_loop_ros.skills.execution import (
 )
 from planner_loop_ros.skills.footprints import Hand
 from planner_loop_ros.skills.look import look as look_skill
+from planner_loop_ros.skills.monitors import MONITORS
 from planner_loop_ros.skills.pick import pick
 from planner_loop_ros.skills.place import place
 from planner_loop_ros.skills.routes import Routes
@@ -30,6 +31,7 @@ from planner_loop_ros.skills.store import SkillStore
 Skill = Callable[[SkillContext], str]
 """Returns what is true afterwards, or raises `SkillFailed`."""
 
+_BUILT_IN: Mapping[str, Skill] = {PICK: pick, PLACE: place, LOOK: look_skill}
 _REMEMBERED_STEPS = 200
 
 
@@ -56,7 +58,7 @@ class SkillRunner:
         self._settings, self._robot, self._drivers, self._store = settings, robot, drivers, store
         self._routes = Routes(robot, planner, settings.skills.blend)
         self._hand = Hand(robot)
-        self._skills = {**(extra_skills or {}), PICK: pick, PLACE: place, LOOK: look_skill}
+        self._skills = {**(extra_skills or {}), **_BUILT_IN}
         self._tried: dict[Step, list[Array]] = {}
         self._latest: tuple[list[Array], int] = [], 0
 
@@ -85,7 +87,7 @@ class SkillRunner:
             check_stop()
 
         settings, robot = self._settings, self._robot
-        execution = Execution(robot, self._drivers, settings.execution, check)
+        execution = Execution(robot, self._drivers, settings.execution, check, MONITORS)
         tried = self._tried.pop(call.step, [])
         self._tried[call.step] = tried = tried if call.attempt else []
         self._latest = tried, len(tried)
