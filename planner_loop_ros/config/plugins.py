@@ -28,7 +28,7 @@ def skill_plugins(settings: Settings) -> dict[str, SkillPlugin]:
 
 
 class Planning:
-    """What `planner.kind` names. Made at start-up, so that a wrong setting is refused then."""
+    """What `planner.kind` names."""
 
     def __init__(self, settings: Settings, read_joints: Callable[[], Iterable[float]]) -> None:
         self._settings, self._read_joints = settings, read_joints

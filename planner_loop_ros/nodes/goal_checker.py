@@ -6,6 +6,7 @@ from pathlib import Path
 
 from std_msgs.msg import String
 
+from planner_loop_ros.assemble_checker import build_checker
 from planner_loop_ros.core.errors import Fault, Stopped
 from planner_loop_ros.core.goals.verdict import Question
 from planner_loop_ros.nodes import names
@@ -15,8 +16,7 @@ from planner_loop_ros.nodes.drivers.joint_feed import JointFeed
 from planner_loop_ros.nodes.drivers.polled_topics import sensor_qos
 from planner_loop_ros.nodes.heartbeat import BEAT_S
 from planner_loop_ros.nodes.messages import finding_messages, read_goal
-from planner_loop_ros.perception.eyes import CameraChecker, CameraEyes, Capture
-from planner_loop_ros.perception.naming.detector import load_detector
+from planner_loop_ros.perception.eyes import Capture
 from planner_loop_ros.srv import CheckGoal
 
 
@@ -26,10 +26,7 @@ class GoalCheckerNode(CellNode):
         settings = self.settings
         self._joints = JointFeed(self, settings, self.watched_clock)
         self._feed = CameraFeed(self, settings, self.robot, self._joints)
-        detector = load_detector(settings.perception.checker_model)
-        self._checker = CameraChecker(
-            settings, lambda: CameraEyes(self._capture, settings, settings.perception, detector)
-        )
+        self._checker = build_checker(settings, self._capture)
         self.create_service(CheckGoal, names.CHECK_GOAL, self._check)
         # A check blocks the executor, for long if a detector runs.
         self._closed = threading.Event()

@@ -27,6 +27,13 @@ from planner_loop_ros.skills.drivers import Status
 from planner_loop_ros.skills.execution import await_rest
 from planner_loop_ros.srv import CheckGoal
 
+_SUPERVISE_EVERY_S = 0.02
+_SAVE_EVERY_S = 1.0
+_TIMEOUTS_TO_STOP = 2
+"""One for the controller to answer, and one for the arm to come to rest."""
+_CHECKER_SILENT_TIMEOUTS = 3
+"""The checker's death moves nothing, so it is given longer than the other nodes."""
+
 
 def await_true(condition: Callable[[], bool], timeout_s: float, stop: Stop, failure: str) -> None:
     deadline_s = time.monotonic() + timeout_s
@@ -109,7 +116,7 @@ class SkillsPeer:
         # A request that names no goal cancels them all.
         self._halting = self._controller.call_async(CancelGoal.Request())
 
-    def call(self, call: Call, look: Look, stop: Stop, tick: Callable[[], None]) -> Result:
+    def call(self, call: Call, look: Look, stop: Stop, save: Callable[[], None]) -> Result:
         step = call.step
         action = step.skill if step.skill in self._clients else names.CUSTOM
         goal = names.SKILL_ACTIONS[action].Goal()
@@ -123,7 +130,7 @@ class SkillsPeer:
         self._beat()
         self._goal = sent = SentGoal(self._node, self._clients[action], goal)
         try:
-            self._supervise(sent, action, stop, tick)
+            self._supervise(sent, action, stop, save)
         except BaseException as error:
             self.halt()
             try:
@@ -141,10 +148,11 @@ class SkillsPeer:
             raise Fault(f"the skills node gave no result for {action}")
         return messages.read_result(sent.result.result)
 
-    def _supervise(self, sent: SentGoal, action: str, stop: Stop, tick: Callable[[], None]) -> None:
+    def _supervise(self, sent: SentGoal, action: str, stop: Stop, save: Callable[[], None]) -> None:
         patience_s = self._settings.execution.timeout_s
-        sent_s, stopped_s = time.monotonic(), math.inf
-        while not sent.ended.wait(0.02):
+        sent_s = saved_s = time.monotonic()
+        stopped_s = math.inf
+        while not sent.ended.wait(_SUPERVISE_EVERY_S):
             now_s = time.monotonic()
             if stop.due and stopped_s == math.inf:
                 stopped_s = now_s
@@ -153,9 +161,11 @@ class SkillsPeer:
                 raise Fault(f"the skills node went silent during {action}")
             if sent.status == Status.PENDING and now_s - sent_s > patience_s:
                 raise Fault(f"the skills node does not answer {action}")
-            if now_s - stopped_s > 2 * patience_s:
+            if now_s - stopped_s > _TIMEOUTS_TO_STOP * patience_s:
                 raise Fault(f"the skills node did not end {action} when asked to")
-            tick()
+            if now_s - saved_s > _SAVE_EVERY_S:
+                saved_s = now_s
+                save()
 
 
 class CheckerPeer:
@@ -172,8 +182,7 @@ class CheckerPeer:
         await_true(lambda: self._probe.answered() and self.alive(), startup_s, stop, failure)
 
     def alive(self) -> bool:
-        # Its death moves nothing, so it is given longer than the others.
-        return self._beats.silent_s < 3 * self._watchdog.node_timeout_s
+        return self._beats.silent_s < _CHECKER_SILENT_TIMEOUTS * self._watchdog.node_timeout_s
 
     def ask(self, question: Question, motion_ended_s: float, disturbed: bool) -> None:
         self._pending.cancel()

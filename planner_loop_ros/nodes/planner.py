@@ -4,7 +4,7 @@ import sys
 import traceback
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,13 +15,11 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from planner_loop_ros.action import RunTask
-from planner_loop_ros.config.plugins import Planning, skill_plugins
+from planner_loop_ros.assemble import LoopParts
 from planner_loop_ros.core.errors import BadInput, Fault, Stopped
-from planner_loop_ros.core.goals.goal import Goal
-from planner_loop_ros.core.loop import Loop
 from planner_loop_ros.core.memory import Memory, words
 from planner_loop_ros.core.outcome import Ending, Outcome
-from planner_loop_ros.core.ports import Ports, Progress
+from planner_loop_ros.core.ports import Progress
 from planner_loop_ros.core.stop import Stop
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.journal.directory import journal_to_resume
@@ -34,14 +32,16 @@ from planner_loop_ros.nodes.base import CellNode, run_node
 from planner_loop_ros.nodes.drivers.camera_feed import CameraFeed
 from planner_loop_ros.nodes.drivers.joint_feed import JointFeed
 from planner_loop_ros.nodes.drivers.polled_topics import sensor_qos
+from planner_loop_ros.nodes.graph_task import GraphTask
 from planner_loop_ros.nodes.heartbeat import BEAT_S
 from planner_loop_ros.nodes.peers import CheckerPeer, SkillsPeer
-from planner_loop_ros.nodes.task_ports import TaskPorts
 from planner_loop_ros.nodes.views.publishers import TaskView
-from planner_loop_ros.perception.eyes import CameraEyes
-from planner_loop_ros.perception.naming.detector import load_detector
 from planner_loop_ros.planning.goal_file import parse_goal
 from planner_loop_ros.skills.runner import latched
+
+_FEEDBACK_DEPTH = 100
+"""A turn reports in a burst, and a client should miss none of it."""
+_TASK_ID_DIGITS = 12
 
 
 class PlannerNode(CellNode):
@@ -52,9 +52,7 @@ class PlannerNode(CellNode):
         self._joints = joints = JointFeed(self, settings, self.watched_clock)
         self._feed = CameraFeed(self, settings, self.robot, joints)
         self._skills, self._checker = SkillsPeer(self, joints), CheckerPeer(self)
-        self._planning = Planning(settings, lambda: joints.read().joints)
-        self._plugins = skill_plugins(settings)
-        self._detector = load_detector(settings.perception.detector_model)
+        self._parts = LoopParts(settings, lambda: joints.read().joints)
         self._stop = Stop()
         self._running: ServerGoalHandle | None = None
         latched_qos = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -70,7 +68,7 @@ class PlannerNode(CellNode):
             names.RUN_TASK,
             self._admit,
             cancel_callback=self._on_cancel,
-            feedback_pub_qos_profile=QoSProfile(depth=100),
+            feedback_pub_qos_profile=QoSProfile(depth=_FEEDBACK_DEPTH),
         )
         caps = ", ".join(f"{name} {value:g}" for name, value in asdict(settings.budget).items())
         self.get_logger().info(f"budgets: {caps}; speed {settings.arm.speed:.0%} of the limits")
@@ -154,34 +152,24 @@ class PlannerNode(CellNode):
         self._checker.await_ready(stop)
         self._joints.begin(stop.check)
         journal, memory, last_look = self._resume() if request.resume else self._begin(request)
-        eyes = CameraEyes(
-            partial(self._feed.capture, check_stop=stop.check),
-            *(settings, settings.perception, self._detector, 1 / settings.camera.max_rate_hz),
-        )
-        self._view.eyes = eyes
-        graph = TaskPorts(self._skills, self._checker, eyes, stop)
-        reader, planner = self._planning.for_run(stop, journal, lambda: graph.save())
-
-        def understand(text: str) -> Goal:
-            return parse_goal(text, settings) if request.goal_yaml else reader.understand(text)
-
+        camera = partial(self._feed.capture, check_stop=stop.check)
         with journal:
-            ports = Ports(
-                understand, eyes, graph, graph, planner, journal, stop, report, self._plugins
-            )
-            loop = Loop(ports, settings, settings.budget, settings.recovery, memory)
-            graph.save = loop.save
-            ending = loop.run(last_look, request.dry_run)
+            task = GraphTask(self._parts, camera, stop, self._skills, self._checker)
+            self._view.eyes = task.eyes
+            ports = task.ports(report, journal)
+            if request.goal_yaml:
+                ports = replace(ports, understand=partial(parse_goal, layout=settings))
+            ending = task.loop(ports, memory).run(last_look, request.dry_run)
         if ending.outcome == Outcome.OUT_OF_TIME:
             self._skills.halt()
         result = _result(ending, journal.path)
-        result.proposed_goal = reader.proposed_goal
+        result.proposed_goal = task.reader.proposed_goal if task.reader else ""
         return result
 
     def _begin(self, request: RunTask.Goal) -> tuple[Journal, Memory, None]:
         if self._skills.latch.text and not request.dry_run:
             raise BadInput(latched(self._skills.latch.text))
-        memory = Memory(uuid.uuid4().hex[:12], request.task or request.goal_yaml)
+        memory = Memory(uuid.uuid4().hex[:_TASK_ID_DIGITS], request.task or request.goal_yaml)
         return Journal.create(self._journals, memory, self.get_logger().warning), memory, None
 
     def _resume(self) -> tuple[Journal, Memory, Look | None]:

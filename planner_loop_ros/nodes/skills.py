@@ -13,7 +13,7 @@ from rclpy.action.server import ServerGoalHandle
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from planner_loop_ros.config.plugins import skill_plugins
+from planner_loop_ros.assemble import build_runner
 from planner_loop_ros.core.calls import Reason, Result, Step
 from planner_loop_ros.core.errors import BadInput, Fault, Stopped
 from planner_loop_ros.motion.backends import start_backend
@@ -26,8 +26,9 @@ from planner_loop_ros.nodes.drivers.safety_topic import SafetyTopic
 from planner_loop_ros.nodes.heartbeat import BEAT_S, Heartbeat
 from planner_loop_ros.nodes.messages import read_call, result_message
 from planner_loop_ros.nodes.views.publishers import GraspView
-from planner_loop_ros.skills.runner import SkillRunner
 from planner_loop_ros.skills.store import SkillStore
+
+_SUPERVISOR_POLL_S = 0.001
 
 
 class SkillsNode(CellNode):
@@ -39,10 +40,7 @@ class SkillsNode(CellNode):
         self._drivers = RosDrivers(self, settings, self.watched_clock)
         beside_journals = names.cell_journals(self, settings.journal).path / "skills.state"
         self._store = SkillStore(Path(settings.state_file or beside_journals).expanduser())
-        plugins = {name: plugin.perform for name, plugin in skill_plugins(settings).items()}
-        self._runner = SkillRunner(
-            settings, self.robot, self._backend, self._drivers, self._store, plugins
-        )
+        self._runner = build_runner(settings, self.robot, self._backend, self._drivers, self._store)
         self._backend.await_ready()
         self._backend.check_stop = self._check_stop
         self._stop_why = self._supervised_id = ""
@@ -164,7 +162,7 @@ class SkillsNode(CellNode):
             self._check_stop()
             if time.monotonic() > deadline_s:
                 raise Fault(f"{names.WANTED_CALL} does not name this call")
-            time.sleep(0.001)
+            time.sleep(_SUPERVISOR_POLL_S)
         self._supervised_id = call_id
 
 

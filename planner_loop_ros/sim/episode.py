@@ -7,31 +7,30 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from planner_loop_ros.assemble import LoopParts, TaskAssembly, build_runner
+from planner_loop_ros.assemble_checker import build_checker
 from planner_loop_ros.config.parameter_files import build_settings
-from planner_loop_ros.config.plugins import Planning, skill_plugins
 from planner_loop_ros.config.settings import Settings
-from planner_loop_ros.core.calls import LOOK, Call, Result
+from planner_loop_ros.core.calls import Call, Result
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.core.goals.verdict import Question, Verdict
-from planner_loop_ros.core.loop import Loop
 from planner_loop_ros.core.memory import Memory
 from planner_loop_ros.core.outcome import Ending
-from planner_loop_ros.core.ports import Ports, Progress, Recorder
+from planner_loop_ros.core.ports import Progress, Recorder
 from planner_loop_ros.core.stop import Stop
 from planner_loop_ros.core.world import Look
 from planner_loop_ros.motion.roboplan_planner import RoboplanPlanner
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Trajectory
-from planner_loop_ros.perception.eyes import CameraChecker, CameraEyes, Capture, arm_view
-from planner_loop_ros.perception.naming.detector import load_detector
+from planner_loop_ros.perception.eyes import Capture, arm_view
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.scenario import Scenario
 from planner_loop_ros.skills.drivers import JointReading, Status
-from planner_loop_ros.skills.runner import SkillRunner
 from planner_loop_ros.skills.store import SkillStore
 
 _TICK_S = 0.01
+_FRAME_RETRY_S = 0.1
 _STATUSES = {"running": Status.ACTIVE, "aborted": Status.ABORTED, "canceled": Status.CANCELED}
 
 
@@ -74,16 +73,8 @@ class CellDrivers:
         self._cell.advance(_TICK_S)
 
 
-class _NoRecord:
-    def record(self, kind: str, data: object, frame: bytes = b"") -> None:
-        pass
-
-    def commit(self, memory: Memory) -> None:
-        pass
-
-
-class Episode:
-    """One task in `cell`. It is also the loop's skills and checker ports."""
+class Episode(TaskAssembly):
+    """One task in `cell`."""
 
     def __init__(
         self,
@@ -94,24 +85,13 @@ class Episode:
     ) -> None:
         self.store = store or SkillStore(None)
         self.cell, self.scenario = cell, scenario
-        self.settings = settings = build_settings(cell_parameters(scenario) | dict(overrides))
-        self.robot = Robot(settings)
-        self.drivers, self.stop = CellDrivers(cell, settings), Stop(lambda: cell.time_s)
-        self._plugins = skill_plugins(settings)
-        self.runner = SkillRunner(
-            *(settings, self.robot, RoboplanPlanner(self.robot), self.drivers, self.store),
-            {name: plugin.perform for name, plugin in self._plugins.items()},
-        )
-        perception = settings.perception
-        self.eyes = CameraEyes(
-            *(self.capture, settings, perception, load_detector(perception.detector_model)),
-            1 / settings.camera.max_rate_hz,
-        )
-        checkers_detector = load_detector(perception.checker_model)
-        self._checker = CameraChecker(
-            settings, lambda: CameraEyes(self.capture, settings, perception, checkers_detector)
-        )
-        self._disturbed = True
+        settings = build_settings(cell_parameters(scenario) | dict(overrides))
+        self.robot, self.drivers = Robot(settings), CellDrivers(cell, settings)
+        parts = LoopParts(settings, lambda: self.drivers.read().joints)
+        super().__init__(parts, self.capture, Stop(lambda: cell.time_s))
+        planner = RoboplanPlanner(self.robot)
+        self.runner = build_runner(settings, self.robot, planner, self.drivers, self.store)
+        self._checker = build_checker(settings, self.capture)
         self.memory = Memory(f"episode-{cell.time_s:.2f}", scenario.task)
         self.results: list[tuple[Call, Result]] = []
 
@@ -121,7 +101,7 @@ class Episode:
         while (capture := self.snapshot()).frame.stamp_s <= after_s:
             if self.cell.time_s > after_s + self.settings.camera.timeout_s:
                 raise Fault("the camera is frozen")
-            self.cell.advance(0.1)
+            self.cell.advance(_FRAME_RETRY_S)
         return capture
 
     def snapshot(self) -> Capture:
@@ -129,30 +109,16 @@ class Episode:
         arm = arm_view(self.robot, reading.joints, reading.gripper_width_m)
         return Capture(self.cell.frame(), arm)
 
-    def call(self, call: Call, look: Look) -> Result:
+    def _perform(self, call: Call, look: Look) -> Result:
         result = self.runner.run(call, look, self.stop.check)
-        self._disturbed = call.step.skill != LOOK
-        self.eyes.after_motion(result.motion_ended_s, self._disturbed)
         self.results.append((call, result))
         return result
 
-    def ask(self, question: Question) -> None:
-        self._question = question
+    def _ask(self, question: Question, motion_ended_s: float, disturbed: bool) -> None:
+        self._asked = question, motion_ended_s, disturbed
 
     def answer(self) -> Verdict:
-        disturbed, self._disturbed = self._disturbed, False
-        return self._checker.check(self._question, 0.0, disturbed)
-
-    def ports(
-        self, progress: Callable[[Progress], None], recorder: Recorder | None = None
-    ) -> Ports:
-        recorder = recorder or _NoRecord()
-        planning = Planning(self.settings, lambda: self.drivers.read().joints)
-        reader, planner = planning.for_run(self.stop, recorder, lambda: None)
-        return Ports(
-            *(reader.understand, self.eyes, self, self, planner, recorder),
-            *(self.stop, progress, self._plugins),
-        )
+        return self._checker.check(*self._asked)
 
     def run(
         self,
@@ -161,5 +127,4 @@ class Episode:
         last_look: Look | None = None,
     ) -> Ending:
         """To resume another episode in the same cell, take its `memory` and give its last look."""
-        settings, ports = self.settings, self.ports(progress, recorder)
-        return Loop(ports, settings, settings.budget, settings.recovery, self.memory).run(last_look)
+        return self.loop(self.ports(progress, recorder), self.memory).run(last_look)
