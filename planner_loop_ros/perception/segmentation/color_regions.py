@@ -16,6 +16,9 @@ MIN_PLAIN_SHARE = 0.9
 MAX_TINT_SPREAD = 0.03
 MAX_SHADING = np.log(1.8)
 """The most that light alone is taken to change lightness by, over one object."""
+PATTERN_M, PATTERN_CONTRAST, MAX_PATTERN_SHARE = 0.003, 12, 0.35
+MIN_PATTERN_M2 = 0.01
+"""On anything smaller, the edges of faces change lightness as often as a pattern does."""
 _PAIR = np.ones((2, 2), np.uint8)
 
 
@@ -42,6 +45,8 @@ def plain_regions(patch: Patch, mask: Array) -> list[tuple[Array, PlainColor]]:
     centers = _main_tints(tint(patch.color[rows, cols]))
     if not centers:
         return []
+    if _is_patterned(patch, rows, cols, mask):
+        return []
     seeds = np.zeros(mask.shape, np.int32)
     plain_colors = []
     light = lightness(patch.color)
@@ -61,6 +66,17 @@ def plain_regions(patch: Patch, mask: Array) -> list[tuple[Array, PlainColor]]:
         return [(mask, plain_colors[0])]
     labels = patch.spread(seeds, mask, 4, patch.tints + light)
     return [(labels == number, plain_color) for number, plain_color in enumerate(plain_colors, 1)]
+
+
+def _is_patterned(patch: Patch, rows: Array, cols: Array, mask: Array) -> bool:
+    """Whether lightness changes all over it, as under print or glitter of one tint."""
+    if mask.sum() * patch.pixel_m**2 < MIN_PATTERN_M2:
+        return False
+    step = max(2, round(PATTERN_M / patch.pixel_m))
+    beside = np.minimum(cols + step, mask.shape[1] - 1)
+    one, other = (patch.color[rows, at].max(axis=1).astype(np.int16) for at in (cols, beside))
+    changes = (np.abs(one - other) > PATTERN_CONTRAST)[mask[rows, beside]]
+    return bool(changes.sum() > MAX_PATTERN_SHARE * len(rows))
 
 
 def _main_tints(tints: Array) -> list[complex]:

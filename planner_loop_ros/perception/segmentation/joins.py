@@ -1,5 +1,7 @@
 """Puts back together the parts of one thing that creases, holes and occlusion cut apart."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from planner_loop_ros.perception.camera.cloud import Cloud
@@ -15,6 +17,9 @@ SAME_TOP_M = 0.008
 MAX_HIDDEN_M = 0.2
 """The longest stretch of one object that may be out of sight between two of its parts."""
 MAX_UNREAD_M = 0.03
+FOOT_M = 0.003
+MIN_LIKENESS, SAME_PRINT = 0.25, 0.6
+MIN_HOLLOW_SHARE = 0.5
 
 
 def join(cloud: Cloud, parts: list[Piece]) -> list[Piece]:
@@ -92,9 +97,10 @@ def _one_thing(large: Piece, small: Piece, scene: _Scene) -> bool:
         if near and any(rule(large, small) for rule in (_feature, _handle, _one_vessel)):
             return True
     elif near and (
-        _one_vessel(large, small)
+        (_one_vessel(large, small) and not _side_by_side(large, small))
         or _scrap(large, small)
-        or (large.likeness(small) > 0.25 and _handle(large, small))
+        or (large.likeness(small) > MIN_LIKENESS and _handle(large, small))
+        or _one_body(large, small)
     ):
         return True
     return _continues(large, small, scene)
@@ -121,6 +127,16 @@ def _one_vessel(one: Piece, other: Piece) -> bool:
     return False
 
 
+def _side_by_side(large: Piece, small: Piece) -> bool:
+    """A plain thing beside one of other colours, each reaching down to the table."""
+    foot_z = large.cloud.table_z + large.cloud.min_height_m + FOOT_M
+    return bool(
+        small.plain_color
+        and max(large.bottom, small.bottom) < foot_z
+        and large.likeness(small) < MIN_LIKENESS
+    )
+
+
 def _shaded_face(large: Piece, small: Piece) -> bool:
     """A face in shadow ends at the same top as the lit ones, within the same outline."""
     return abs(large.top - small.top) < SAME_TOP_M and (
@@ -132,6 +148,15 @@ def _scrap(large: Piece, small: Piece) -> bool:
     """A dent, a glint or a flap of a textured thing."""
     limit_m2 = np.clip(0.1 * large.area_m2, SCRAP_M2, 3 * SCRAP_M2)
     return small.area_m2 < limit_m2 and small.plain_color is None and large.gap_m(small) < TOUCH_M
+
+
+def _one_body(large: Piece, small: Piece) -> bool:
+    """Two textured parts, alike and as high, that touch: around a hollow, or along one face."""
+    if large.plain_color or small.plain_color or abs(large.top - small.top) > TOUCH_M:
+        return False
+    if large.likeness(small) < SAME_PRINT or large.gap_m(small) > TOUCH_M / 2:
+        return False
+    return large.share_over(small.points) > MIN_HOLLOW_SHARE or any(_shared_faces(large, small))
 
 
 def _handle(large: Piece, small: Piece) -> bool:
@@ -182,15 +207,18 @@ def _continues(large: Piece, small: Piece, scene: _Scene) -> bool:
         return False
     if _in_line(large, small):
         return scene.hides_link(large, small, (_spine(large), _spine(small)))
+    return any(scene.hides_link(large, small, faces) for faces in _shared_faces(large, small))
+
+
+def _shared_faces(large: Piece, small: Piece) -> Iterator[tuple[Array, Array]]:
+    """The pairs of their faces that lie in one plane."""
     for normal, face in large.faces:
         for other_normal, other_face in small.faces:
             if abs(normal @ other_normal) < np.cos(np.radians(15)):
                 continue
             step = other_face.mean(axis=0) - face.mean(axis=0)
-            level = abs(step @ normal) < 0.003 + 0.02 * np.linalg.norm(step)
-            if level and scene.hides_link(large, small, (face, other_face)):
-                return True
-    return False
+            if abs(step @ normal) < 0.003 + 0.02 * np.linalg.norm(step):
+                yield face, other_face
 
 
 def _spine(part: Piece) -> Array:

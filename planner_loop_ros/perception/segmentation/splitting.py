@@ -7,7 +7,7 @@ import numpy as np
 
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.core.world import MAX_OBJECTS
-from planner_loop_ros.perception.camera.cloud import Cloud
+from planner_loop_ros.perception.camera.cloud import SQUARE, Cloud
 from planner_loop_ros.perception.camera.holes import SAME_COLOR
 from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.segmentation.color_regions import PlainColor, plain_regions
@@ -15,12 +15,17 @@ from planner_loop_ros.perception.segmentation.creases import convex_parts, creas
 from planner_loop_ros.perception.segmentation.joins import join
 from planner_loop_ros.perception.segmentation.patch import MIN_PIXELS, Patch, pad
 from planner_loop_ros.perception.segmentation.piece import Piece
-from planner_loop_ros.perception.segmentation.segment import Segment
+from planner_loop_ros.perception.segmentation.segment import Segment, thin
+from planner_loop_ros.perception.segmentation.waists import split_at_waist
 
 MARGIN_PX = 4
 MAX_PARTS = 5 * MAX_OBJECTS
 WARP_PER_M2 = 0.008
 """Depth cameras bend a flat table by up to this, times the distance squared."""
+MAX_TALL_SHARE, MAX_ODD_SHARE = 0.05, 0.3
+"""Of a swelling's pixels, how many may be higher than a warp, or unlike the table."""
+MIN_ALIKE_SHARE = 0.25
+COLOR_SAMPLES = 60
 
 
 def find_objects(cloud: Cloud, clutter: Array) -> list[Piece]:
@@ -36,7 +41,7 @@ def find_objects(cloud: Cloud, clutter: Array) -> list[Piece]:
             parts.append(Piece(cloud, found, plain_color))
         if len(parts) > MAX_PARTS:
             raise Fault(f"the desk is too cluttered; the limit is {MAX_OBJECTS} objects")
-    return join(cloud, parts)
+    return [half for piece in join(cloud, parts) for half in split_at_waist(piece)]
 
 
 def check_count(count: int) -> None:
@@ -65,14 +70,18 @@ def _heaps(cloud: Cloud, clutter: Array) -> Iterator[Patch]:
 
 
 def _is_warp(cloud: Cloud, window: tuple[slice, slice], mask: Array) -> bool:
-    """A low swelling with the colour of the table around it."""
+    """A low swelling with the colour of the table around it, or of a good part of that."""
     limit_m = max(WARP_PER_M2 * cloud.depth_m[window][mask].mean() ** 2, 2 * cloud.min_height_m)
+    if np.mean(cloud.height_m[window][mask] > limit_m) > MAX_TALL_SHARE:
+        return False
     around = cloud.valid[window] & ~cloud.raised[window]
-    if np.mean(cloud.height_m[window][mask] > limit_m) > 0.05 or not around.any():
+    around &= cv2.dilate(mask.view(np.uint8), SQUARE, iterations=MARGIN_PX // 2) == 0
+    if not around.any():
         return False
     color = cloud.color[window]
-    contrast = np.abs(color[mask] - np.median(color[around], axis=0)).sum(axis=1)
-    return bool(np.mean(contrast > SAME_COLOR) < 0.3)
+    own, table = (thin(color[at], COLOR_SAMPLES).astype(np.int16) for at in (mask, around))
+    alike = np.abs(own[:, None] - table).sum(axis=2) <= SAME_COLOR
+    return bool(np.mean(alike.mean(axis=1) < MIN_ALIKE_SHARE) < MAX_ODD_SHARE)
 
 
 def _split(patch: Patch) -> Iterator[tuple[Array, PlainColor | None]]:
