@@ -4,6 +4,7 @@ import argparse
 import os
 import tempfile
 import time
+from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,6 +22,7 @@ from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.graph import SimGraph
 from planner_loop_ros.sim.isolation import private_environment
 from planner_loop_ros.sim.scenario import load_scenario
+from planner_loop_ros.sim.truth import GraspCount
 
 _START_S = 300.0
 """A detector may have to be downloaded first; a node that fails is noticed at once."""
@@ -103,4 +105,7 @@ def run(arguments: argparse.Namespace) -> int:
         gaps_seconds=gaps_s(goals, looks_s),
         first_motion_monotonic_s=goals[0]["received_steady_s"] if goals else None,
         truth=truth.get("centres", {}),
+        collisions=truth.get("collisions", []),
+        toppled=truth.get("toppled", []),
+        grasps=truth.get("grasps", asdict(GraspCount())),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,9 +14,12 @@ from planner_loop_ros.perception.camera.frame import Frame
 from planner_loop_ros.sim.mujoco.arm_drive import ArmDrive, ArmGoal
 from planner_loop_ros.sim.mujoco.bodies import Bodies
 from planner_loop_ros.sim.mujoco.camera import Camera
+from planner_loop_ros.sim.mujoco.collisions import CollisionLog
+from planner_loop_ros.sim.mujoco.contacts import ContactReader
 from planner_loop_ros.sim.mujoco.grasps import Grasps
 from planner_loop_ros.sim.mujoco.gripper_drive import GripperDrive, GripperGoal
 from planner_loop_ros.sim.mujoco.model import STEPS_PER_TICK, TICK_S, build_model
+from planner_loop_ros.sim.mujoco.toppling import Toppling
 from planner_loop_ros.sim.mujoco.visitor import Visitor
 from planner_loop_ros.sim.robots import load_robot, start_positions
 from planner_loop_ros.sim.scenario import Event, Scenario
@@ -23,7 +27,7 @@ from planner_loop_ros.sim.scenario.events import Events
 from planner_loop_ros.sim.truth import Truth
 
 _TICKS_PER_CHECK = 2
-_SETTLING_STEPS, _MAX_SETTLING_ROUNDS = 100, 50
+_SETTLING_STEPS = 100
 _MOVING_RAD_S = 0.02
 _MAX_HAPPENINGS = 10_000
 
@@ -55,18 +59,19 @@ class Cell:
         self._bodies = Bodies(self.model, self.data, scenario, self.robot)
         self._visitor = Visitor(self.model, self.data, self._bodies)
         self._happened: deque[tuple[float, str, str]] = deque(maxlen=_MAX_HAPPENINGS)
+        self._contacts = ContactReader(self.model, self.data, self.robot)
         self._ticks = 0
+        self.watchers: list[Callable[[], None]] = []
+        """Each is called after every tick."""
+        self._put_robot_back()
+        self._bodies.settle()
         self.restart()
 
     def restart(self) -> None:
         """Put the robot back too."""
-        self.arm.put(start_positions(self.scenario, self.robot))
-        self.gripper.put_open()
+        self._put_robot_back()
         self.reset()
-        for _ in range(_MAX_SETTLING_ROUNDS):
-            mujoco.mj_step(self.model, self.data, _SETTLING_STEPS)
-            if self._bodies.are_at_rest():
-                break
+        mujoco.mj_step(self.model, self.data, _SETTLING_STEPS)
 
     @property
     def time_s(self) -> float:
@@ -84,6 +89,8 @@ class Cell:
         )
         self.gripper.tighten()
         mujoco.mj_forward(self.model, self.data)
+        self._collisions = CollisionLog(self.gripper, self.fingertips, self._bodies.items)
+        self._toppling = Toppling(self._bodies)
 
     def advance(self, seconds: float = TICK_S) -> None:
         """Run for this long, rounded up to whole ticks."""
@@ -94,6 +101,9 @@ class Cell:
             self._ticks += 1
             if self._ticks % _TICKS_PER_CHECK == 0:
                 self._check()
+            self._follow_contacts()
+            for watcher in self.watchers:
+                watcher()
 
     def finish(self, goal: ArmGoal | GripperGoal, timeout_s: float = 60.0) -> str:
         """Run until the goal ends or the time is up, and return its status."""
@@ -119,12 +129,17 @@ class Cell:
 
     def truth(self) -> Truth:
         return Truth(
-            self.time_s, self._bodies.truth(), tuple(self._happened), self._visitor.closest_m
+            *(self.time_s, self._bodies.truth(), tuple(self._happened), self._visitor.closest_m),
+            collisions=self._collisions.collisions(),
+            toppled=tuple(self._toppling.toppled),
+            grasps=self._grasps.count,
         )
 
     def fire(self, event: Event, count: int = 0) -> None:
         """Carry out an event now, whatever its cue."""
         present = self._bodies.present
+        if self._grasps.held in (event.move, event.remove):
+            self._grasps.take_away()
         if event.move in present and event.to:
             self._bodies.set_down(event.move, event.to)
             self._report("moved", event.move)
@@ -154,6 +169,16 @@ class Cell:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _put_robot_back(self) -> None:
+        self.arm.put(start_positions(self.scenario, self.robot))
+        self.gripper.put_open()
+
+    def _follow_contacts(self) -> None:
+        load = self._grasps.held
+        touches = self._contacts.read(load)
+        self._collisions.update(self.time_s, touches, load)
+        self._toppling.update([t for t in touches if not self._collisions.is_grasp(t)], load)
+
     def _check(self) -> None:
         now_s = self.time_s
         if self._first_motion_s is None and np.abs(self.arm.velocities).max() > _MOVING_RAD_S:
@@ -164,4 +189,6 @@ class Cell:
 
     def _report(self, what: str, name: str) -> None:
         self._happened.append((round(self.time_s, 3), what, name))
+        if what in ("moved", "removed"):
+            self._toppling.forget(name)
         self._events.cue(what, name)

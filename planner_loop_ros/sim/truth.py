@@ -19,6 +19,23 @@ class ObjectTruth:
 
 
 @dataclass(frozen=True)
+class Collision:
+    time_s: float
+    between: tuple[str, str]
+    """A link of the robot, or its load; and what that hit."""
+    force_n: float
+    """At its peak."""
+
+
+@dataclass(frozen=True)
+class GraspCount:
+    tried: int = 0
+    """Closes on an object."""
+    held: int = 0
+    """Those that lifted it."""
+
+
+@dataclass(frozen=True)
 class Truth:
     sim_seconds: float
     objects: dict[str, ObjectTruth]
@@ -27,6 +44,11 @@ class Truth:
     """(sim seconds, what, object) for each grasp, release, fault and event, oldest first."""
     closest_to_visitor_m: float | None = None
     """The least distance so far between the robot's hand and a hand that reached in."""
+    collisions: tuple[Collision, ...] = ()
+    """Hard contacts of the robot or its load, other than the grasp, the setting down and a push."""
+    toppled: tuple[str, ...] = ()
+    """The objects that the robot knocked over, or off the table."""
+    grasps: GraspCount = GraspCount()
 
     def centres(self) -> dict[str, Vec3]:
         return {name: item.centre for name, item in self.objects.items()}
@@ -69,4 +91,11 @@ class Truth:
             for name, item in data["objects"].items()
         }
         happened = tuple(tuple(entry) for entry in data["happened"])
-        return cls(data["sim_seconds"], objects, happened, data["closest_to_visitor_m"])
+        collisions = tuple(
+            Collision(**entry | {"between": tuple(entry["between"])})
+            for entry in data["collisions"]
+        )
+        return cls(
+            *(data["sim_seconds"], objects, happened, data["closest_to_visitor_m"]),
+            *(collisions, tuple(data["toppled"]), GraspCount(**data["grasps"])),
+        )

@@ -12,6 +12,7 @@ from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.scenario import Scenario
 
 SCENARIOS = sorted((share_dir() / "config" / "scenarios").glob("*.yaml"))
+HOUSEHOLD = sorted((share_dir().parent / "shared" / "objects" / "household").glob("*/model.xml"))
 TRAY = {"at": [0.45, -0.32], "size": [0.26, 0.2], "rim": 0.02}
 BLOCK = {"name": "block", "color": "red", "at": [0.5, 0.1]}
 

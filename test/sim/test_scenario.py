@@ -74,7 +74,7 @@ def test_errors_name_the_file(tmp_path):
 
 
 def test_what_gazebo_shares_needs_no_mujoco():
-    modules = "scenario, robots,  isolation, random_desks, truth"
+    modules = "scenario, robots, isolation, random_desks, truth"
     code = f"import sys; from planner_loop_ros.sim import {modules}; print('mujoco' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -31,10 +32,15 @@ def _request(service: str, kind: str, text: str) -> None:
         raise Fault(f"Gazebo refused {service}: {reply.stdout}{reply.stderr}")
 
 
+def _fields(values: Iterable[float]) -> str:
+    return "{" + " ".join(f"{axis}: {v}" for axis, v in zip("xyzw", values, strict=False)) + "}"
+
+
 class Director:
     def __init__(self, scenario: Scenario) -> None:
         self._items = {item.name: item for item in scenario.every_object()}
         self._models = model_names(scenario)
+        self._fixtures = [part.vertices for parts in scenario.fixtures().values() for part in parts]
         self._fingers = gazebo_robot.finger_links(gazebo_robot.load_robot(scenario))
         self._reach = np.array([0, 0, gazebo_robot.sources(scenario)["finger_reach_m"]])
         self._fingertips, self._poses = np.zeros(3), Poses(0.0, {})
@@ -87,20 +93,24 @@ class Director:
         if event.to is None:
             _request("remove", "Entity", f'name: "{model}" type: MODEL')
         else:
-            (x, y), item = event.to, self._items[name]
-            turn = f"z: {math.sin(item.yaw / 2)} w: {math.cos(item.yaw / 2)}"
-            pose = f"position {{x: {x} y: {y} z: {item.size[2] / 2}}} orientation {{{turn}}}"
+            item = self._items[name]
+            centre = item.centre_above(event.to, self._parts_there(name))
+            pose = f"position {_fields(centre)} orientation {_fields(item.rotation.as_quat())}"
             _request("set_pose", "Pose", f'name: "{model}" {pose}')
         print(f"{'moved' if event.move else 'removed'} {name}", flush=True)
 
+    def _parts_there(self, but: str) -> list[Array]:
+        return self._fixtures + [
+            part
+            for name, model in self._models.items()
+            if name != but and model in self._poses.entries
+            for part in self._items[name].parts_at(self.centre(name), self._poses.rotation(model))
+        ]
+
     def _add(self, item: SceneObject) -> None:
-        if item.at:
-            (x, y), underside_m = item.at, 0.0
-        else:
-            below, (x, y, z) = self._items[item.on_top_of], self.centre(item.on_top_of)
-            underside_m = z - below.size[2] / 2 + below.seat_m(item)
+        x, y = item.at or self.centre(item.on_top_of)[:2]
         sdf = ET.Element("sdf", version="1.9")
-        centre = (x, y, underside_m + item.size[2] / 2)
+        centre = item.centre_above((x, y), self._parts_there(item.name))
         sdf.append(object_model(self._models[item.name], item, centre))
         _request("create", "EntityFactory", f"sdf: {json.dumps(ET.tostring(sdf, 'unicode'))}")
         print(f"added {item.name}", flush=True)

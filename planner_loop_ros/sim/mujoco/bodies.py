@@ -15,6 +15,8 @@ from planner_loop_ros.sim.scenario import FLOOR_Z, Scenario
 from planner_loop_ros.sim.truth import ObjectTruth
 
 _AT_REST_M_S, _AT_REST_RAD_S = 0.005, 0.2
+_SETTLING_STEPS, _MAX_SETTLING_ROUNDS = 50, 100
+_WAKING_M_S = 0.002
 _OVERLAP_M = 0.0005
 _BEARING_NORMAL_Z = 0.3
 
@@ -39,30 +41,56 @@ class Bodies:
         hand = [*self._fingers, int(model.body_parentid[self._fingers[0]])]
         self._hand_geoms = [geom for body in hand for geom in self._geoms(body)]
         self.present: set[str] = set()
+        self._start_poses: dict[str, Array] = {}
+        self._start_ups = {name: item.rotation.as_matrix()[2] for name, item in self.items.items()}
 
-    def reset(self) -> None:
-        centres = self._scenario.start_centres()
-        for name in self.items:
-            self.set_tangible(name, True)
-            if name in centres:
+    def settle(self) -> None:
+        """Lay the desk out, releasing objects in turn. `reset` goes back to how it ends up."""
+        centres, released = self._scenario.start_centres(), self._scenario.released()
+        for name, item in self.items.items():
+            self.set_tangible(name, False)
+            if name in centres and item not in released:
                 self._put(name, centres[name])
             else:
                 self.remove(name)
+        self._wait_for_rest()
+        for item in released:
+            x, y = item.at or self.centre(item.on_top_of)[:2]
+            self.set_down(item.name, (x, y))
+            self._wait_for_rest()
+        self._start_poses = {name: self._poses[name].copy() for name in self.present}
+
+    def reset(self) -> None:
+        for name in self.items:
+            self.set_tangible(name, True)
+            self.remove(name)
+        for name, pose in self._start_poses.items():
+            self._poses[name][:] = pose
+            self._start_ups[name] = self.up(name)
+            self.present.add(name)
 
     def centre(self, name: str) -> Array:
         return self._poses[name][:3]
 
-    def are_at_rest(self) -> bool:
-        return all(map(self._is_at_rest, self.present))
+    def up(self, name: str) -> Array:
+        """The vertical, in the object's own axes."""
+        w, x, y, z = self._poses[name][3:]
+        return np.array([2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)])
+
+    def is_at_rest(self, name: str) -> bool:
+        twist = self._twists[name]
+        return math.hypot(*twist[:3]) < _AT_REST_M_S and math.hypot(*twist[3:]) < _AT_REST_RAD_S
 
     def remove(self, name: str) -> None:
         """A model's bodies are fixed, so an absent one waits on the floor, out of any view."""
-        self._put(name, (3 * FAR_M + self._ids[name], 0, FLOOR_Z + self.items[name].size[2] / 2))
+        item = self.items[name]
+        z = FLOOR_Z + item.lowest_centre_m - (item.drop_from or 0.0)
+        self._put(name, (3 * FAR_M + self._ids[name], 0, z))
         self.present.discard(name)
 
     def set_down(self, name: str, at: Vec2) -> None:
-        """Upright on the table, or on whatever already is at that spot."""
-        self._put(name, (*at, self.items[name].size[2] / 2))
+        """As the scenario has it stand or fall, above whatever already is at that spot."""
+        self._put(name, (*at, self.items[name].lowest_centre_m))
         while self._overlaps(name):
             self._poses[name][2] += 0.002
 
@@ -78,16 +106,21 @@ class Bodies:
     def set_tangible(self, name: str, to_robot: bool) -> None:
         bits = SCENE_BIT | (ROBOT_BIT if to_robot else 0)
         self._model.geom_conaffinity[list(self._geoms(self._ids[name]))] = bits
+        # What hung still in the hand would otherwise fall asleep in the air.
+        self._twists[name][2] -= 0.0 if to_robot else _WAKING_M_S
+
+    def fingered(self) -> tuple[set[str], set[str]]:
+        """The objects that each finger touches."""
+        touched = set[str](), set[str]()
+        for pair in self._model.geom_bodyid[self._data.contact.geom].tolist():
+            for finger, names in zip(self._fingers, touched, strict=True):
+                if finger in pair:
+                    names.update(self._names[body] for body in pair if body in self._names)
+        return touched
 
     def pinched(self) -> str | None:
         """The object that both fingers touch."""
-        left, right = set(), set()
-        for pair in self._model.geom_bodyid[self._data.contact.geom].tolist():
-            if self._fingers[0] in pair:
-                left.update(pair)
-            elif self._fingers[1] in pair:
-                right.update(pair)
-        return next((self._names[body] for body in left & right if body in self._names), None)
+        return min(set.intersection(*self.fingered()), default=None)
 
     def hand_is_clear(self, name: str, by_m: float) -> bool:
         return all(gap >= by_m for gap in self.hand_gaps_m(self._ids[name], by_m + 0.01))
@@ -112,8 +145,8 @@ class Bodies:
         return {
             name: ObjectTruth(
                 centre=tuple(self.centre(name).round(5).tolist()),
-                tilt_rad=2 * math.asin(min(math.hypot(*self._poses[name][4:6]), 1)),
-                at_rest=self._is_at_rest(name),
+                tilt_rad=math.acos(np.clip(self.up(name) @ self._start_ups[name], -1, 1)),
+                at_rest=self.is_at_rest(name),
                 touched=body in touched,
                 rests_on=tuple(sorted(rests_on[body])),
             )
@@ -121,9 +154,15 @@ class Bodies:
             if name in self.present
         }
 
-    def _is_at_rest(self, name: str) -> bool:
-        twist = self._twists[name]
-        return math.hypot(*twist[:3]) < _AT_REST_M_S and math.hypot(*twist[3:]) < _AT_REST_RAD_S
+    def _wait_for_rest(self) -> None:
+        """Twice running, since what rocks or bounces stands still for a moment at each turn."""
+        was_at_rest = False
+        for _ in range(_MAX_SETTLING_ROUNDS):
+            mujoco.mj_step(self._model, self._data, _SETTLING_STEPS)
+            at_rest = all(map(self.is_at_rest, self.present))
+            if at_rest and was_at_rest:
+                return
+            was_at_rest = at_rest
 
     def _geoms(self, body: int) -> range:
         """An object's parts come before its skins, which are left out."""
@@ -133,8 +172,7 @@ class Bodies:
         return range(first, first + count)
 
     def _put(self, name: str, centre: Vec3) -> None:
-        half_yaw = self.items[name].yaw / 2
-        self._poses[name][:] = (*centre, math.cos(half_yaw), 0, 0, math.sin(half_yaw))
+        self._poses[name][:] = (*centre, *np.roll(self.items[name].rotation.as_quat(), 1))
         self._twists[name][:] = 0
         self.present.add(name)
 

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.sim.mujoco.bodies import Bodies
-from planner_loop_ros.sim.mujoco.gripper_drive import GripperDrive, GripperGoal
+from planner_loop_ros.sim.mujoco.gripper_drive import SHUT_M, GripperDrive, GripperGoal
 from planner_loop_ros.sim.scenario import Faults
+from planner_loop_ros.sim.truth import GraspCount
 
 LIFTED_M = 0.03
 PLACED_CLEAR_M = 0.05
@@ -16,6 +18,8 @@ _CARRIED_M = 0.002
 _SLIPS_AT_M = (0.003, 0.012)
 _FALLEN_CLEAR_M = 0.008
 _LOST_AFTER_S = 0.1
+_NEAR_MISS_M = 0.015
+"""Fingers that shut this close to an object tried to grasp it."""
 
 
 class Grasps:
@@ -41,9 +45,11 @@ class Grasps:
         self._slips_at_m = math.inf
         self._falling: str | None = None
         self._released: set[str] = set()
-        self._shifted: set[str] = set()
+        self._intangible: set[str] = set()
         self._last_command: GripperGoal = gripper.goal
         self._lying = False
+        self.count = GraspCount()
+        self._may_be_a_try = self._try_is_open = False
 
     def update(self, elapsed_s: float) -> None:
         if self._gripper.goal is not self._last_command:
@@ -51,11 +57,12 @@ class Grasps:
             self._on_command()
         if self._falling:
             if self._bodies.hand_is_clear(self._falling, _FALLEN_CLEAR_M):
-                self._falling = None
+                self._end_fall()
                 self._gripper.tighten()
         elif self.held:
             self._carry(self.held, elapsed_s)
         elif self._gripper.closing:
+            self._count_try()
             if name := self._bodies.pinched():
                 self._grasp(name)
         elif self._gripper.true_position >= self._gripper.stuck_reading_m:
@@ -67,10 +74,36 @@ class Grasps:
         if self.held:
             self._falling = self.held
             self._gripper.slacken()
+            # A rim, a handle or a wider top would otherwise hang on the slack fingers.
+            self._bodies.set_tangible(self.held, to_robot=False)
             self._let_go(self.held, how)
 
-    def _on_command(self) -> None:
+    def take_away(self) -> None:
+        """Somebody takes the load out of the hand."""
+        if self.held:
+            self._let_go(self.held, "lost")
+
+    def _end_fall(self) -> None:
+        if self._falling:
+            self._intangible.add(self._falling)
         self._falling = None
+
+    def _count_try(self) -> None:
+        if not self._may_be_a_try:
+            return
+        bodies, has_ended = self._bodies, self._gripper.goal.status != "running"
+        is_try = any(bodies.fingered()) or (
+            has_ended
+            and self._gripper.true_position < SHUT_M
+            and not all(bodies.hand_is_clear(name, _NEAR_MISS_M) for name in bodies.present)
+        )
+        if is_try:
+            self.count = replace(self.count, tried=self.count.tried + 1)
+        self._may_be_a_try, self._try_is_open = not (is_try or has_ended), is_try
+
+    def _on_command(self) -> None:
+        self._end_fall()
+        self._may_be_a_try = self._gripper.closing and not self.held
         if self.held:
             if not self._gripper.closing:
                 self._release(self.held)
@@ -109,6 +142,8 @@ class Grasps:
         if height_m > self._slips_at_m:
             self.lose("slipped")
         elif height_m >= LIFTED_M and not was_lifted:
+            self.count = replace(self.count, held=self.count.held + self._try_is_open)
+            self._try_is_open = False
             self._report("lifted", name)
         elif self._highest_m > _CARRIED_M and (
             self._drops.random() > (1 - self._faults.drop) ** elapsed_s
@@ -131,13 +166,13 @@ class Grasps:
         if offset.any():
             # The fingers are still round it, and would otherwise undo the shift or fling it away.
             self._bodies.set_tangible(name, to_robot=False)
-            self._shifted.add(name)
+            self._intangible.add(name)
             self._bodies.shift(name, offset)
 
     def _follow_released(self) -> None:
-        for name in sorted(self._shifted):
+        for name in sorted(self._intangible):
             if self._gripper.goal.status != "running" and self._bodies.hand_is_clear(name, 0.001):
-                self._shifted.remove(name)
+                self._intangible.remove(name)
                 self._bodies.set_tangible(name, to_robot=True)
         for name in sorted(self._released):
             if self._bodies.hand_is_clear(name, PLACED_CLEAR_M):

@@ -11,6 +11,8 @@ from planner_loop_ros.sim.mujoco.model import TICK_S
 
 FINGER_SPEED_M_S = 0.12
 MAX_EFFORT_N = 140.0
+SHUT_M = 0.003
+"""Each finger's distance from the middle, below which the gripper counts as shut."""
 _GAIN_PER_S = 70.0
 _TOLERANCE_M = 0.0005
 _STALLED_M_S = 0.004

@@ -1,10 +1,12 @@
 """A scenario as a MuJoCo model."""
 
+import re
 from functools import cache
 
 import mujoco
 import numpy as np
 
+from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.world.layout import DESK, Vec3
 from planner_loop_ros.sim.mujoco.objects import HARD, INTANGIBLE, ROBOT_BIT, add_object, add_part
 from planner_loop_ros.sim.robots import OPTICAL_FRAME, SimulatedRobot
@@ -56,7 +58,14 @@ def build_model(scenario: Scenario, robot: SimulatedRobot, camera_offset: Vec3) 
     visitor = spec.worldbody.add_body(name="visitor", mocap=True, pos=(0, 0, -2 * FAR_M))
     for part in _VISITOR:
         add_part(visitor, part, _SKIN_RGB, **INTANGIBLE)
-    return spec.compile()
+    try:
+        return spec.compile()
+    except ValueError as error:
+        cause = " ".join(str(error).split()).removeprefix("Error: ")
+        for item in scenario.every_object():
+            if item.model and re.search(f"{re.escape(scene_name(item.name))}['/]", cause):
+                raise BadInput(f"MuJoCo refuses the model {item.model}: {cause}") from None
+        raise
 
 
 @cache

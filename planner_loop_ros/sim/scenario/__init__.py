@@ -1,9 +1,9 @@
 """The scenario file: one simulated cell, for MuJoCo and Gazebo alike."""
 
 import itertools
-import math
+from collections.abc import Iterable
 from dataclasses import MISSING, dataclass, replace
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +15,9 @@ from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.declared import build, declare, plain_name, suggest
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.world.layout import DESK, Area, Layout, Obstacle, Place, Vec2, Vec3
-from planner_loop_ros.sim.scenario import shapes
+from planner_loop_ros.core.world.palette import RGB
+from planner_loop_ros.motion.trajectory import Array
+from planner_loop_ros.sim.scenario import shapes, stacking
 from planner_loop_ros.sim.scenario.mjcf import read_model
 from planner_loop_ros.sim.scenario.rigid_body import Primitive, RigidBody
 from planner_loop_ros.sim.scenario.shapes import Color, Outline, Shape
@@ -30,6 +32,7 @@ MAX_FIXTURES = 16
 MAX_SEED = 2**32 - 1
 _ROBOT_BASE = Primitive("box", (0.24, 0.19, 0.14), (-0.04, 0.0, 0.07))
 _TOUCH_M = 0.0005
+_MAX_DROP_M = 0.5
 _SIZE_RANGE_M = (0.004, 0.5)
 _TABLE_TEXT = "the table spans x -0.25 to 0.95 and y -0.6 to 0.6"
 
@@ -45,11 +48,6 @@ def _make_plain(entry: object, keys: tuple[str, ...]) -> None:
         object.__setattr__(entry, key, plain_name(getattr(entry, key)))
 
 
-@lru_cache(maxsize=2 * MAX_OBJECTS)
-def _model_body(path: str, scale: float) -> RigidBody:
-    return read_model(Path(path), scale)
-
-
 @dataclass(frozen=True)
 class SceneObject:
     name: str = declare(MISSING, "What events and the ground truth call it.")
@@ -61,6 +59,10 @@ class SceneObject:
     yaw: float = declare(0.0, "Turn about the vertical, in radians.", -7, 7)
     model: str = declare("", "An MJCF file of one body, in place of a shape.")
     scale: float = declare(1.0, "How many times larger than its file the model is.", 0.001, 1000)
+    rpy: Vec3 | None = declare(None, "Turns about x, y and z, before `yaw`, as released.", -7, 7)
+    drop_from: float | None = declare(
+        None, "Height of its lowest point as released.", 0, _MAX_DROP_M
+    )
 
     def __post_init__(self) -> None:
         _make_plain(self, ("name", "on_top_of"))
@@ -74,11 +76,41 @@ class SceneObject:
         else:
             self._check_shape()
 
-    @property
+    @cached_property
     def body(self) -> RigidBody:
-        if self.model:
-            return _model_body(self.model, self.scale)
-        return shapes.shape_body(self.shape, self.size, self.color)
+        if not self.model:
+            return shapes.shape_body(self.shape, self.size, self.color)
+        body = read_model(Path(self.model), self.scale)
+        return body if self.color == SceneObject.color else body.painted(RGB[self.color])
+
+    @property
+    def is_released(self) -> bool:
+        """Whether physics decides where it ends up."""
+        return self.rpy is not None or self.drop_from is not None
+
+    @property
+    def rotation(self) -> Rotation:
+        return Rotation.from_euler("z", self.yaw) * Rotation.from_euler(
+            "xyz", self.rpy or (0, 0, 0)
+        )
+
+    @property
+    def lowest_centre_m(self) -> float:
+        """The height of its centre as it is set on the bare table, or released over it."""
+        below_m = self.size[2] / 2
+        if self.rpy:
+            below_m = -float(self.rotation.apply(self.body.corners)[:, 2].min())
+        return below_m + (self.drop_from or 0.0)
+
+    def parts_at(self, centre: Iterable[float], rotation: Rotation | None = None) -> list[Array]:
+        """The vertices of each convex part, in the base frame."""
+        turn, offset = self.rotation if rotation is None else rotation, np.array(list(centre))
+        return [turn.apply(part.vertices) + offset for part in self.body.parts]
+
+    def centre_above(self, at: Vec2, parts: list[Array]) -> Vec3:
+        """Where it is set down or released at `at`, given the parts of what is there."""
+        z = self.lowest_centre_m
+        return (*at, z + stacking.rise_m(self.parts_at((*at, z)), parts))
 
     def _measure_model(self) -> None:
         object.__setattr__(self, "model", str(self.model))
@@ -106,17 +138,10 @@ class SceneObject:
             raise BadInput(f"a {self.shape} must be at least 0.02 each way, not {[x, y, z]}")
 
     def footprint(self, at: Vec2) -> list[Outline]:
-        if not self.model:
+        if not (self.model or self.rpy):
             return shapes.footprint(self.shape, self.size, at, self.yaw)
-        points = Rotation.from_euler("z", self.yaw).apply(self.body.corners)[:, :2]
+        points = self.rotation.apply(self.body.corners)[:, :2]
         return [points[ConvexHull(points).vertices] + at]
-
-    def seat_m(self, guest: "SceneObject") -> float:
-        """How far above this object's underside another one rests."""
-        across = guest.size[0] if guest.shape == "cylinder" else math.hypot(*guest.size[:2])
-        foot = self.size[0] * (shapes.BOWL_FOOT if self.shape == "bowl" else 1)
-        fits_inside = self.shape in shapes.HOLLOW and across < foot - 3 * shapes.WALL_M
-        return shapes.WALL_M if fits_inside else self.size[2]
 
 
 @dataclass(frozen=True)
@@ -206,7 +231,37 @@ class Scenario:
         return [*self.objects, *(added for event in self.events for added in event.additions())]
 
     def start_centres(self) -> dict[str, Vec3]:
-        return {item.name: self._centre(self._stack(item)) for item in self.objects}
+        """Before anything falls. Each released object is above all that came before it."""
+        centres = dict(self._standing_centres)
+        there = [part.vertices for parts in self.fixtures().values() for part in parts]
+        by_name = {item.name: item for item in self.objects}
+        there += [part for name in centres for part in by_name[name].parts_at(centres[name])]
+        for item in self.released():
+            centres[item.name] = item.centre_above(self._spot(item), there)
+            there += item.parts_at(centres[item.name])
+        return {name: centres[name] for name in by_name}
+
+    def released(self) -> list[SceneObject]:
+        """Those with `rpy` or `drop_from`, and what is on top of them, in the order of release."""
+        return [item for item in self._bottom_up() if item.name not in self._standing_centres]
+
+    @cached_property
+    def _standing_centres(self) -> dict[str, Vec3]:
+        centres: dict[str, Vec3] = {}
+        for item in self._bottom_up():
+            stack = self._stack(item)
+            if not any(each.is_released for each in stack):
+                under = [part for each in stack[1:] for part in each.parts_at(centres[each.name])]
+                centres[item.name] = item.centre_above(self._spot(item), under)
+        return centres
+
+    def _bottom_up(self) -> list[SceneObject]:
+        return sorted(self.objects, key=lambda item: len(self._stack(item)))
+
+    def _spot(self, item: SceneObject) -> Vec2:
+        at = self._stack(item)[-1].at
+        assert at
+        return at
 
     def fixtures(self) -> dict[str, list[Primitive]]:
         """Rims and obstacles, by name, in the base frame."""
@@ -228,12 +283,6 @@ class Scenario:
                 raise BadInput(f"on_top_of goes in a circle: {circle}")
             stack.append(by_name[below])
         return stack
-
-    @staticmethod
-    def _centre(stack: list[SceneObject]) -> Vec3:
-        assert stack[-1].at
-        underside_m = sum(below.seat_m(above) for above, below in itertools.pairwise(stack))
-        return (*stack[-1].at, underside_m + stack[0].size[2] / 2)
 
     def _check_limits(self) -> None:
         added = sum(event.times for event in self.events if event.add)
@@ -274,24 +323,18 @@ class Scenario:
                 raise BadInput(f"the places '{one}' and '{other}' overlap")
 
     def _check_overlaps(self) -> None:
-        solids = [("the robot's base", _outline(_ROBOT_BASE), _ROBOT_BASE.at[2], 0.14)]
+        there = [("the robot's base", _outline(_ROBOT_BASE), [_ROBOT_BASE.vertices])]
         for name, parts in self.fixtures().items():
             label = f"the rim of '{name}'" if name in self.places else f"'{name}'"
-            solids += [(label, _outline(part), part.at[2], part.size[2]) for part in parts]
-        stacks = {f"'{item.name}'": self._stack(item) for item in self.objects}
-        for label, stack in sorted(stacks.items(), key=lambda entry: len(entry[1])):
-            x, y, z = self._centre(stack)
-            outline, height_m = stack[0].footprint((x, y)), stack[0].size[2]
-            for other, other_outline, other_z, other_height_m in solids:
-                level = abs(z - other_z) < (height_m + other_height_m) / 2 - _TOUCH_M
-                holds_it = other in stacks and stacks[other][0] in stack
-                if (
-                    level
-                    and not holds_it
-                    and (gap := shapes.gap_m(outline, other_outline)) < -_TOUCH_M
-                ):
-                    raise BadInput(f"{label} overlaps {other} by {-1000 * gap:.0f} mm")
-            solids.append((label, outline, z, height_m))
+            there += [(label, _outline(part), [part.vertices]) for part in parts]
+        by_name = {item.name: item for item in self.objects}
+        for name, centre in self._standing_centres.items():
+            outline, own = by_name[name].footprint(centre[:2]), by_name[name].parts_at(centre)
+            for other, other_outline, other_parts in there:
+                gap = shapes.gap_m(outline, other_outline)
+                if gap < -_TOUCH_M and stacking.overlap(own, other_parts, _TOUCH_M):
+                    raise BadInput(f"'{name}' overlaps {other} by {-1000 * gap:.0f} mm")
+            there.append((f"'{name}'", outline, own))
 
 
 def _outline(part: Primitive) -> list[Outline]:
@@ -303,6 +346,8 @@ def _locate_models(data: object, folder: Path, depth: int = 3) -> None:
     if isinstance(data, dict):
         for key, value in data.items():
             if plain_name(key) == "model" and value and isinstance(value, str):
+                if clash := {"shape", "size"} & set(map(plain_name, data)):
+                    raise BadInput(f"the model {value} takes a `scale`, and no `{min(clash)}`")
                 data[key] = str((folder / value).absolute())
     if depth and isinstance(data, dict | list):
         for value in data.values() if isinstance(data, dict) else data:

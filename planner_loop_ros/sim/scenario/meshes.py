@@ -12,6 +12,7 @@ from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.motion.trajectory import Array
 
 MAX_FILE_BYTES = 32 << 20
+MAX_FACES = 200_000
 _STL_HEADER_BYTES = 84
 _STL_FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 
@@ -54,6 +55,8 @@ def read_mesh(path: Path) -> TriangleMesh:
     if not parse:
         raise BadInput(f"{path} is neither an OBJ nor an STL file")
     data = read_bytes(path)
+    if data.count(b"\nf ") > MAX_FACES:
+        raise BadInput(f"{path} has more faces than the limit of {MAX_FACES}")
     try:
         return checked(parse(data))
     except (ValueError, IndexError):

@@ -17,6 +17,7 @@ from scipy.spatial.transform import Rotation
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.sim.scenario.meshes import (
+    MAX_FACES,
     TriangleMesh,
     checked,
     convex_hull,
@@ -27,7 +28,6 @@ from planner_loop_ros.sim.scenario.rigid_body import Form, Inertia, Primitive, R
 
 MAX_XML_BYTES = 4 << 20
 MAX_GEOMS = 256
-MAX_FACES = 500_000
 MAX_INCLUDES = 16
 MAX_TEXTURE_PIXELS = 8192
 _KEPT_TEXTURE_PIXELS = 1024
@@ -44,7 +44,7 @@ Placement = tuple[Rotation, Array]
 def read_model(path: Path, scale: float = 1.0) -> RigidBody:
     """The body, about the centre of its bounds. Any fault is one `BadInput` that names the file."""
     try:
-        return _read(path, read_bytes(path, MAX_XML_BYTES)).centred(scale)
+        return _scaled(path, read_bytes(path, MAX_XML_BYTES), scale)
     except RecursionError:
         raise BadInput(f"the model {path} is nested too deeply") from None
     except BadInput as error:
@@ -52,6 +52,11 @@ def read_model(path: Path, scale: float = 1.0) -> RigidBody:
         if cause.startswith(f"{path} "):
             raise BadInput(f"the model {cause}") from None
         raise BadInput(f"the model {path}: {cause}") from None
+
+
+@lru_cache(maxsize=64)
+def _scaled(path: Path, text: bytes, scale: float) -> RigidBody:
+    return _read(path, text).centred(scale)
 
 
 @lru_cache(maxsize=64)

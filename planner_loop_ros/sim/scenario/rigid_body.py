@@ -116,6 +116,11 @@ class RigidBody:
         """The vertices of its convex hull."""
         return convex_hull(np.vstack([part.vertices for part in self.parts])).vertices
 
+    def painted(self, rgb: Vec3) -> "RigidBody":
+        """What has a texture keeps it."""
+        skins = [replace(skin, rgb=rgb) if skin.texture is None else skin for skin in self.skins]
+        return replace(self, skins=tuple(skins))
+
     def centred(self, scale: float = 1.0) -> "RigidBody":
         """With its origin at the centre of its bounds. Scaling keeps its density."""
         offset, inertia = -(self.corners.min(axis=0) + self.corners.max(axis=0)) / 2, self.inertia
