@@ -1,0 +1,11 @@
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE calls (id TEXT PRIMARY KEY, result TEXT NOT NULL);
+INSERT INTO "calls" VALUES('episode-0.00-1','{"reason":0,"message":"blue block in the gripper","holding":true,"blocker":"","motion_started_s":1.03,"motion_ended_s":2.91}');
+INSERT INTO "calls" VALUES('episode-0.00-2','{"reason":0,"message":"blue block in the tray, gripper empty","holding":false,"blocker":"","motion_started_s":2.93,"motion_ended_s":4.8100000000000005}');
+INSERT INTO "calls" VALUES('episode-0.00-3','{"reason":0,"message":"red block in the gripper","holding":true,"blocker":"","motion_started_s":4.83,"motion_ended_s":6.57}');
+INSERT INTO "calls" VALUES('episode-0.00-4','{"reason":12,"message":"an operator stopped the task; the arm stands still","holding":true,"blocker":"","motion_started_s":6.59,"motion_ended_s":7.2700000000000005}');
+CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "state" VALUES('grip','{"object":"red block","center":[0.0,0.0,0.0],"size":[0.04053321728466999,0.03851921359061253,0.03999507427215576],"yaw":-1.5707963267948966,"round":false}');
+INSERT INTO "state" VALUES('opening','0.0');
+COMMIT;
