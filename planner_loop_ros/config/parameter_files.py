@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from planner_loop_ros.config.settings import Settings
-from planner_loop_ros.config.yaml_file import read_yaml
+from planner_loop_ros.config.yaml_file import MAX_YAML_DEPTH, read_yaml
 from planner_loop_ros.core.declared import build, plain_name, suggest
 from planner_loop_ros.core.errors import BadInput
 
@@ -27,7 +27,6 @@ def is_ros_own(name: str) -> bool:
 def flatten(tree: Mapping[Any, Any]) -> Flat:
     flat: Flat = {}
     pending = [("", tree)]
-    # Counting visits, not results, also ends a YAML alias that contains itself.
     for visits, (prefix, branch) in enumerate(pending):
         for key, value in branch.items():
             name = prefix + plain_name(key)
@@ -46,6 +45,8 @@ def build_settings(flat: Flat) -> Settings:
     tree: dict[str, Any] = {}
     for name in sorted(name for name in flat if not is_ros_own(name)):
         *path, last = name.split(".")
+        if len(path) >= MAX_YAML_DEPTH:
+            raise BadInput(f"'{name:.60}' is nested more than {MAX_YAML_DEPTH} levels deep")
         branch = tree
         for key in path:
             if branch.get(key) is None:

@@ -1,11 +1,13 @@
 """A stored run, for resuming it or reporting on it."""
 
 import json
+import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from planner_loop_ros.core.codec import from_json
+from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.memory import Memory
 from planner_loop_ros.core.outcome import RESUMABLE, Ending
 from planner_loop_ros.core.world import Look
@@ -24,7 +26,10 @@ class Record:
 
     @property
     def data(self) -> Any:
-        return json.loads(self.json)
+        try:
+            return json.loads(self.json)
+        except (ValueError, RecursionError) as error:
+            raise BadInput(f"record {self.id} of the journal is not valid JSON: {error}") from None
 
     def read(self, cls: type[T]) -> T:
         return from_json(cls, self.json)
@@ -67,18 +72,24 @@ class StoredRun(RunState):
         return next((each.read(cls) for each in reversed(self.records) if each.kind == kind), None)
 
 
-_RUN = "SELECT started, memory, outcome FROM run"
+def _run_row(database: sqlite3.Connection, path: Path) -> tuple[str, Memory, str | None]:
+    row = database.execute("SELECT started, memory, outcome FROM run").fetchone()
+    if row is None:
+        raise BadInput(f"cannot read the journal {path}: its `run` table is empty")
+    started, memory, outcome = row
+    try:
+        return started, from_json(Memory, memory), outcome
+    except BadInput as error:
+        raise BadInput(f"cannot read the journal {path}: {error}") from None
 
 
 def read_state(path: Path) -> RunState:
     with reading(path) as database:
-        started, memory, outcome = database.execute(_RUN).fetchone()
-    return RunState(path, started, from_json(Memory, memory), outcome)
+        return RunState(path, *_run_row(database, path))
 
 
 def read_run(path: Path) -> StoredRun:
     with reading(path) as database:
-        started, memory, outcome = database.execute(_RUN).fetchone()
+        state = _run_row(database, path)
         rows = database.execute("SELECT id, at_s, kind, data FROM records ORDER BY id")
-        records = tuple(Record(*row) for row in rows)
-    return StoredRun(path, started, from_json(Memory, memory), outcome, records)
+        return StoredRun(path, *state, tuple(Record(*row) for row in rows))

@@ -57,6 +57,8 @@ class GoalCheckerNode(CellNode):
         self.busy = True
         try:
             self._joints.begin(self._check_stop)
+            # Refused here, or the task's eyes would keep the stamp and refuse every later check.
+            self._feed.wait_s(request.not_before_s)
             question = Question(request.task_id, read_goal(request.goal), request.subtask)
             verdict = self._checker.check(question, request.not_before_s, request.disturbed)
             response.findings = finding_messages(verdict)

@@ -21,6 +21,7 @@ class SkillStore:
         """Without a path, nothing outlasts the process."""
         self._path, self._lock = path, threading.Lock()
         try:
+            existed = bool(path and path.exists())
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(
@@ -34,6 +35,9 @@ class SkillStore:
         self._run("PRAGMA synchronous=NORMAL")
         self._run("CREATE TABLE IF NOT EXISTS calls (id TEXT PRIMARY KEY, result TEXT NOT NULL)")
         self._run("CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
+        # SQLite takes an emptied file for a new one. Latched before the version marks it as sound.
+        if existed and not version:
+            self.save_latch(f"{path} was found empty, so a latched stop may have been lost")
         self._run(f"PRAGMA user_version={FORMAT_VERSION}")
         self._latch: str = self._state("latch")
 

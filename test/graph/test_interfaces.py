@@ -7,6 +7,7 @@ import uuid
 import pytest
 from planner_loop_ros.action import Pick, RunTask
 from planner_loop_ros.msg import SkillResult
+from planner_loop_ros.srv import CheckGoal
 from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.action import ActionClient
 from rclpy.action.client import ClientGoalHandle
@@ -15,8 +16,12 @@ from rclpy.task import Future
 
 from planner_loop_ros.core.calls import Call, Reason, Step
 from planner_loop_ros.core.world import Look, SeenObject
-from planner_loop_ros.nodes.messages import call_message
+from planner_loop_ros.nodes import names
+from planner_loop_ros.nodes.messages import call_message, goal_messages
+from planner_loop_ros.nodes.probe import Probe
+from planner_loop_ros.planning.grammar import parse_task
 from test.graph.rig import TASK, Rig
+from test.test_yaml_file import NESTED_ALIASES
 
 BLOCK = SeenObject("red block", "red", "block", (0.5, 0.1, 0.02), (0.04, 0.04, 0.04))
 
@@ -105,6 +110,25 @@ def test_a_second_task_is_rejected_and_the_first_carries_on(rig):
 def test_these_move_nothing(rig, goal, outcome):
     began_s = time.monotonic()
     assert (rig.run(goal).outcome, rig.commands(began_s)) == (outcome, [])
+
+
+def test_a_goal_of_nested_aliases_is_rejected_at_once(rig):
+    result = rig.run(RunTask.Goal(goal_yaml=NESTED_ALIASES), timeout_s=10)
+    assert (result.outcome, "aliases" in result.reason) == ("rejected", True)
+
+
+def test_the_checker_refuses_a_stamp_from_a_skewed_host_and_carries_on(rig):
+    client = rig.client.node.create_client(CheckGoal, names.CHECK_GOAL)
+    assert rig.client.spin_until(Probe(client, CheckGoal.Request()).answered, 10)
+    goal = goal_messages(parse_task(TASK, rig.settings))
+
+    def fault(not_before_s):
+        request = CheckGoal.Request(task_id="t", goal=goal, subtask=1, not_before_s=not_before_s)
+        return rig.await_result(client.call_async(request), 10).fault
+
+    assert "skewed" in fault(time.time() + 3600)
+    assert fault(0.0) == ""
+    rig.client.node.destroy_client(client)
 
 
 def test_budgets_are_described_and_cannot_be_raised(rig):

@@ -6,6 +6,7 @@ import pytest
 
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.journal.reader import read_run
+from planner_loop_ros.journal.report import render
 from test.core.model_desk import ModelDesk, blocks
 from test.journal.runs import resumed
 
@@ -26,6 +27,21 @@ def test_a_journal_of_format_1_opens_and_resumes(tmp_path):
     desk.now_s, desk.held = 100.0, desk.remove("red block")
     assert resumed(path, desk).ending.skill_calls == 4
     assert len(desk.in_tray()) == 2
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ("DELETE FROM run", "old.sqlite: its `run` table is empty"),
+        (f"UPDATE run SET memory = '{'[' * 100_000}'", "old.sqlite: not a valid Memory"),
+        (f"UPDATE records SET data = '{'[' * 100_000}' WHERE kind = 'recovery'", "record 4"),
+    ],
+    ids=["no run", "deep memory", "deep record"],
+)
+def test_a_damaged_journal_is_refused(tmp_path, damage, cause):
+    script = Path(__file__).with_name("format_1.sql").read_text() + damage
+    with pytest.raises(BadInput, match=cause):
+        render(read_run(made_from(script, tmp_path / "old.sqlite")))
 
 
 def test_a_newer_format_is_refused_by_number(tmp_path):

@@ -13,6 +13,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.errors import BadInput, Fault
+from planner_loop_ros.core.goals.checker import AGREEMENT_GAP_S
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.nodes.drivers.camera_pose import CameraPose
 from planner_loop_ros.nodes.drivers.joint_feed import JointFeed
@@ -23,6 +24,8 @@ from planner_loop_ros.perception.naming.labels import LabeledBox
 
 _AHEAD_S = 0.1
 _MOVED_RAD = 0.005
+_CLOCK_POLL_S = 0.01
+_KEPT_FRAMES = 8
 
 
 def decoder(name: str) -> Callable[[Any], Any]:
@@ -50,7 +53,7 @@ class _Stream:
         self._kind = CompressedImage if topic.endswith("/compressed") else Image
         self._subscription = subscribe(node, self._kind, topic, sensor_qos(2))
         self._max_age_s = max_age_s
-        self.frames: deque[tuple[float, bytes]] = deque(maxlen=8)
+        self.frames: deque[tuple[float, bytes]] = deque(maxlen=_KEPT_FRAMES)
         self.trouble = ""
         self._previous_s: float | None = None
 
@@ -94,14 +97,24 @@ class CameraFeed:
         self._decode = decoder(settings.decoder)
         self._boxes = _box_source(node, settings)
 
+    def wait_s(self, not_before_s: float) -> float:
+        """The time until that stamp; `Fault` if no rate limit or goal check explains it."""
+        wait_s, camera = not_before_s - self._joints.now_s(), self._camera
+        if not wait_s <= max(1 / camera.max_rate_hz, AGREEMENT_GAP_S) + camera.timeout_s:
+            raise Fault(
+                f"a frame is wanted from {wait_s:.1f} s ahead of this node's clock; "
+                "the hosts' clocks are skewed, or the clock was set back"
+            )
+        return wait_s
+
     def capture(
         self, not_before_s: float, check_stop: Callable[[], None] = lambda: None
     ) -> Capture:
         joints, streams = self._joints, (self._color, self._depth)
-        while joints.now_s() < not_before_s - _AHEAD_S:
+        while self.wait_s(not_before_s) > _AHEAD_S:
             check_stop()
             joints.read()
-            time.sleep(0.01)
+            time.sleep(_CLOCK_POLL_S)
         for stream in streams:
             stream.restart()
         deadline_s = time.monotonic() + self._camera.timeout_s
