@@ -66,7 +66,7 @@ class _Unchecked(Loop):
     def _advance(self, goal: Goal, grounding: Grounding, verdict: Verdict) -> End | None:
         scene = grounding.scene
         left = any(each.truth == Judgment.UNMET for each in grounding.objectives)
-        new = any(not self._memory.roster.known[name].real for name in scene.visible)
+        new = any(not self._memory.objects.known[name].real for name in scene.visible)
         return None if left or new else End(Outcome.DONE, "the planner sees nothing to move")
 
 

@@ -17,8 +17,8 @@ def believed(look: Look) -> Look:
 
 def jobs(goal: Goal, look: Look, layout: Layout) -> dict[str, str]:
     """The objects in view that are not where the goal wants them, each with its target."""
-    roster, last = ObjectHistory(), len(goal.subtasks)
+    history, last = ObjectHistory(), len(goal.subtasks)
     for _ in range(2):
-        roster.observe(look, layout, last)
-    objectives = ground(goal, last, look, roster, layout).objectives
+        history.observe(look, layout, last)
+    objectives = ground(goal, last, look, history, layout).objectives
     return {each.object: each.target for each in objectives if each.truth == Judgment.UNMET}

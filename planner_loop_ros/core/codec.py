@@ -4,6 +4,7 @@ import base64
 import dataclasses
 import json
 import types
+from functools import cache
 from typing import Any, TypeVar, Union, get_args, get_origin
 
 import numpy as np
@@ -12,6 +13,8 @@ from planner_loop_ros.core.declared import field_types
 from planner_loop_ros.core.errors import BadInput
 
 T = TypeVar("T")
+STORED_AS = "stored_as"
+"""In a field's metadata: the key that stored files use, so that the code can rename the field."""
 
 
 def to_json(value: object) -> str:
@@ -26,11 +29,19 @@ def from_json(cls: type[T], text: str) -> T:
         raise BadInput(f"not a valid {cls.__name__}: {error}") from None
 
 
+@cache
+def _stored_keys(cls: type) -> dict[str, str]:
+    return {each.name: each.metadata.get(STORED_AS, each.name) for each in dataclasses.fields(cls)}
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return base64.b64encode(value.astype("<f4").tobytes()).decode()
     if isinstance(value, np.generic):
         return value.item()
+    if dataclasses.is_dataclass(value):
+        keys = _stored_keys(value.__class__)
+        return {keys.get(name, name): item for name, item in vars(value).items()}
     return vars(value)
 
 
@@ -39,8 +50,9 @@ def _revive(kind: Any, value: Any) -> Any:
     if origin in (Union, types.UnionType):
         return None if value is None else _revive(arguments[0], value)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        kinds = field_types(kind)
-        return kind(**{key: _revive(kinds[key], value[key]) for key in kinds.keys() & value.keys()})
+        kinds, stored = field_types(kind), value.keys()
+        keys = {name: key for name, key in _stored_keys(kind).items() if key in stored}
+        return kind(**{name: _revive(kinds[name], value[key]) for name, key in keys.items()})
     if origin is dict:
         return {key: _revive(arguments[1], item) for key, item in value.items()}
     if origin in (tuple, list):

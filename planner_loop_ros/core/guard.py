@@ -21,8 +21,8 @@ class Guard:
     succeeded: Step | None = None
     succeeded_in: str = ""
 
-    def see(self, roster: ObjectHistory, subtask: int) -> None:
-        spots = [(name, known.spot) for name, known in roster.known.items() if known.real]
+    def see(self, objects: ObjectHistory, subtask: int) -> None:
+        spots = [(name, known.spot) for name, known in objects.known.items() if known.real]
         text = repr((subtask, spots, self.shifted))
         self.state = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
         self.succeeded_in = self.succeeded_in or self.state

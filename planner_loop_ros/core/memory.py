@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from planner_loop_ros.core.budget import Budget
 from planner_loop_ros.core.calls import Reason, Result, Step
+from planner_loop_ros.core.codec import STORED_AS
 from planner_loop_ros.core.goals.goal import Goal
 from planner_loop_ros.core.guard import Guard
 from planner_loop_ros.core.world import SeenObject
@@ -74,7 +75,7 @@ class Memory:
     subtask: int = 1
     calls: int = 0
     seconds: float = 0.0
-    roster: ObjectHistory = field(default_factory=ObjectHistory)
+    objects: ObjectHistory = field(default_factory=ObjectHistory, metadata={STORED_AS: "roster"})
     guard: Guard = field(default_factory=Guard)
     history: list[str] = field(default_factory=list)
     """The latest calls and refusals, each with what came of it."""

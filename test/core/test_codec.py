@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,14 @@ def test_the_memory_and_every_record_come_back_equal(seed):
     assert from_json(Memory, to_json(desk.memory)) == desk.memory
     for _, data in desk.notebook.records:
         assert isinstance(data, dict) or from_json(type(data), to_json(data)) == data
+
+
+def test_a_renamed_field_keeps_its_stored_key():
+    memory = Memory("task", "clear the desk")
+    memory.objects.looks = 7
+    stored = json.loads(to_json(memory))
+    assert (stored["roster"]["looks"], "objects" in stored) == (7, False)
+    assert from_json(Memory, json.dumps(stored)).objects.looks == 7
 
 
 def test_points_and_numpy_numbers_survive():

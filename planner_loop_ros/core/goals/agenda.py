@@ -86,7 +86,7 @@ class Agenda:
         own = self.own.get(name)
         if own and own.key not in self.aside and name not in self._memory.blockers:
             return own.target if self._is_ready(own) else DESK
-        spot = self._memory.roster.known[name].spot
+        spot = self._memory.objects.known[name].spot
         # A bystander stays in its place; the goal may count on that.
         return spot if own is None and spot in self._scene.layout.places else DESK
 

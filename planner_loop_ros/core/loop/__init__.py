@@ -152,8 +152,8 @@ class Loop:
         text = f"{len(look.objects)} in view: {', '.join(seen.id for seen in look.objects):.300}"
         self._tell("look", look, text, ports.eyes.frame())
         before, self._look = self._look, look
-        memory.roster.observe(look, self._layout, memory.subtask)
-        grounding = ground(goal, memory.subtask, look, memory.roster, self._layout)
+        memory.objects.observe(look, self._layout, memory.subtask)
+        grounding = ground(goal, memory.subtask, look, memory.objects, self._layout)
         evidence = Evidence(memory, grounding.scene, before or look, self._recovery)
         grip = check_steps(evidence, self._skills)
         for check in evidence.checks:
@@ -163,7 +163,7 @@ class Loop:
                 if objective.truth == Judgment.MET:
                     memory.tries.pop(objective.key, None)
                     memory.dead_ends.pop(objective.key, None)
-        memory.guard.see(memory.roster, memory.subtask)
+        memory.guard.see(memory.objects, memory.subtask)
         return grounding, grip
 
     def _vet_goal(self, goal: Goal, turn: Turn) -> End | Pause | None:
@@ -173,10 +173,10 @@ class Loop:
             return None
         if memory.subtask < len(goal.subtasks):
             look = grounding.scene.look
-            grounding = ground(goal, len(goal.subtasks), look, memory.roster, self._layout)
+            grounding = ground(goal, len(goal.subtasks), look, memory.objects, self._layout)
         if grounding.problem:
             return End(Outcome.REJECTED, grounding.problem)
-        if grounding.undecided or memory.roster.looks < _LOOKS_BEFORE_MOVING:
+        if grounding.undecided or memory.objects.looks < _LOOKS_BEFORE_MOVING:
             return turn.look_again("looking again to be sure what is there")
         return None
 

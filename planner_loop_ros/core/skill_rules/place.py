@@ -43,7 +43,7 @@ class PlaceRules(SkillRules):
         memory.put_downs += not call.objective
         if situation.held and memory.grasped:
             call.origin = memory.grasped.center
-            call.origin_spot = memory.roster.known[situation.held].spot
+            call.origin_spot = memory.objects.known[situation.held].spot
 
     def check(self, call: OpenCall, evidence: Evidence) -> None:
         seen = evidence.scene.visible.get(call.step.object)
@@ -89,7 +89,7 @@ class PlaceRules(SkillRules):
         where = f"{name} is {scene.whereabouts(name)}"
         rests = scene.support[name] is not None and not scene.has_fallen(seen)
         if rests and (target == DESK or scene.is_at(name, target, nested=True)):
-            if memory.roster.known[name].spot == call.origin_spot:
+            if memory.objects.known[name].spot == call.origin_spot:
                 memory.guard.shifted[name] = ""
             memory.guard.acted()
             evidence.report(call, Judgment.MET, where)
