@@ -7,6 +7,7 @@ from planner_loop_ros.core.calls import Step
 from planner_loop_ros.core.world.history import ObjectHistory
 
 MAX_RETURNS = 3
+_DIGEST_BYTES = 8
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Guard:
     def see(self, objects: ObjectHistory, subtask: int) -> None:
         spots = [(name, known.spot) for name, known in objects.known.items() if known.real]
         text = repr((subtask, spots, self.shifted))
-        self.state = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+        self.state = hashlib.blake2b(text.encode(), digest_size=_DIGEST_BYTES).hexdigest()
         self.succeeded_in = self.succeeded_in or self.state
         if self.state not in self.counted:
             self.counted.append(self.state)

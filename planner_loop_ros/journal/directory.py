@@ -15,6 +15,7 @@ from planner_loop_ros.journal.schema import SUFFIX
 Log = Callable[[str], object]
 default_log: Log = logging.getLogger("planner_loop_ros.journal").warning
 PREFIX = "run-"
+NUMBER_DIGITS = 8
 
 
 SIM_DIRECTORY = "~/.ros/planner_loop_sim"
@@ -37,7 +38,7 @@ class JournalSettings:
 
 def journals(settings: JournalSettings) -> list[Path]:
     """Oldest first. Files are numbered, since a robot's date can jump backwards."""
-    return sorted(settings.path.glob(f"{PREFIX}{'[0-9]' * 8}-*{SUFFIX}"))
+    return sorted(settings.path.glob(f"{PREFIX}{'[0-9]' * NUMBER_DIGITS}-*{SUFFIX}"))
 
 
 def next_number(settings: JournalSettings) -> int:

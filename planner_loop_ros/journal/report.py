@@ -22,6 +22,7 @@ from planner_loop_ros.perception.camera.frame_codec import decode_frame
 
 MAX_FRAMES = 150
 _MAX_WIDTH_PX = 800
+_JPEG_QUALITY = 82
 _GOOD, _BAD, _NOTE = "good", "bad", "note"
 _TRUTH_TONES = {Judgment.MET: _GOOD, Judgment.UNMET: _BAD, Judgment.UNKNOWN: _NOTE}
 _SPENT_BEFORE = {
@@ -141,7 +142,7 @@ def _jpeg(stored: bytes, look: Look) -> str:
     pixels = cv2.cvtColor(annotate(frame, look, table_z), cv2.COLOR_RGB2BGR)
     if (scale := _MAX_WIDTH_PX / pixels.shape[1]) < 1:
         pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes()
+    data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
     return base64.b64encode(data).decode()
 
 

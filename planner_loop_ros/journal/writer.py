@@ -62,7 +62,8 @@ class Journal:
         now = datetime.now(UTC)
         with _writing(settings.path):
             settings.path.mkdir(parents=True, exist_ok=True)
-            name = f"{directory.PREFIX}{directory.next_number(settings):08}-{now:%Y%m%dT%H%M%S.%f}"
+            number = str(directory.next_number(settings)).zfill(directory.NUMBER_DIGITS)
+            name = f"{directory.PREFIX}{number}-{now:%Y%m%dT%H%M%S.%f}"
             # Built under another name, so that a crash cannot leave an unreadable journal.
             draft = settings.path / f"{name}.draft"
             try:

@@ -27,6 +27,7 @@ from planner_loop_ros.skills.drivers import Status
 from planner_loop_ros.skills.execution import await_rest
 from planner_loop_ros.srv import CheckGoal
 
+_REPLY_POLL_S = POLL_S / 2
 _SUPERVISE_EVERY_S = 0.02
 _SAVE_EVERY_S = 1.0
 _TIMEOUTS_TO_STOP = 2
@@ -41,7 +42,7 @@ def await_true(condition: Callable[[], bool], timeout_s: float, stop: Stop, fail
         stop.check()
         if time.monotonic() > deadline_s:
             raise Fault(failure)
-        time.sleep(POLL_S / 2)
+        time.sleep(_REPLY_POLL_S)
 
 
 def _reply(

@@ -21,6 +21,10 @@ _NOUNS = {
 _PLURAL_IN_FORM = ("scissors", "pliers", "tweezers", "glasses", "headphones", "tongs", "lens")
 _PLURALS = {"knives": "knife", "mice": "mouse", "cookies": "cookie", "dice": "dice"}
 _MAX_LABEL_WORDS = 2
+_LONGEST_NOUN_WITH_SUFFIX = 5
+"""'ring' and 'jelly' are things; a longer word that ends so is taken for a verb or an adverb."""
+_TYPO_LIKENESS = 0.75
+"""A noun that is this like a place's name is taken for that name, misspelt."""
 # A label that swallowed one of these would drop a negation, a condition or a relation.
 _GRAMMAR_WORDS = """
 not no never nor none nothing neither dont don t without except excluding but only instead if
@@ -42,7 +46,7 @@ _NEVER_NOUNS = frozenset(_GRAMMAR_WORDS.split()).union(VERBS, COLORS)
 def singular(word: str) -> str:
     if word in _PLURALS or word in _PLURAL_IN_FORM or word.endswith(("ss", "us")):
         return _PLURALS.get(word, word)
-    if word.endswith("ies") and len(word) > 4:
+    if word.endswith("ies") and len(word) > len("ties"):
         return word[:-3] + "y"
     if word.endswith(("xes", "ches", "shes", "sses", "atoes")):
         return word[:-2]
@@ -109,7 +113,7 @@ def _continues_label(words: Words) -> bool:
         _could_be_noun(word)
         and singular(word) not in _NOUNS
         and not (words.after_article or words.after_pause)
-        and not (len(word) > 5 and word.endswith(("ing", "ly", "ed")))
+        and not (len(word) > _LONGEST_NOUN_WITH_SUFFIX and word.endswith(("ing", "ly", "ed")))
     )
 
 
@@ -139,7 +143,9 @@ def target(words: Words, layout: Layout) -> tuple[str, Description | None]:
     if onto.every:
         raise BadInput(f"the target must be one place or one object, not {onto}")
     kinds = {word for name in layout.places for word in split(name)}
-    if onto.label and difflib.get_close_matches(onto.label.split()[-1], kinds, cutoff=0.75):
+    if onto.label and difflib.get_close_matches(
+        onto.label.split()[-1], kinds, cutoff=_TYPO_LIKENESS
+    ):
         places = ", ".join(layout.places)
         raise BadInput(f"there is no place called '{onto.noun}'; the places are: {places}")
     return "", onto

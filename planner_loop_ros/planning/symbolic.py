@@ -9,6 +9,8 @@ from planner_loop_ros.core.world.scene import distance_xy
 
 _PATIENCE_LOOKS = 3
 """How long to wait for an object under the hand to settle before turning to another."""
+_CARRY_WEIGHT = 0.9
+"""Just under 1, to break ties towards the nearest object."""
 
 
 class SymbolicPlanner:
@@ -50,7 +52,7 @@ def _cost(name: str, situation: Situation) -> tuple[bool, float]:
     """Moves that finish an objective come first, then whichever saves most empty travel.
 
     Every object is fetched from where the last was put, except the first: it is fetched from where
-    the tool is. The slight bias breaks the resulting ties towards the nearest.
+    the tool is.
     """
     scene, agenda = situation.scene, situation.agenda
     at, target = scene.visible[name].center, agenda.destination(name)
@@ -59,5 +61,5 @@ def _cost(name: str, situation: Situation) -> tuple[bool, float]:
         to = scene.layout.places[target].at
     elif target != DESK:
         to = scene.visible[target].center
-    detour_m = _from_tool_m(name, situation) - 0.9 * distance_xy(at, to)
+    detour_m = _from_tool_m(name, situation) - _CARRY_WEIGHT * distance_xy(at, to)
     return agenda.picks[name].object != name, detour_m

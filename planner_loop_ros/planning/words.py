@@ -6,6 +6,7 @@ import unicodedata
 from planner_loop_ros.core.errors import BadInput
 
 MAX_TASK_CHARS = 2000
+_QUOTED_WORDS = 6
 ARTICLES = frozenset({"the", "a", "an", "my", "our", "your"})
 _SPELLINGS = {
     "grey": "gray",
@@ -85,6 +86,6 @@ class Words:
         return moved
 
     def expected(self, what: str) -> NotUnderstood:
-        rest = " ".join(self._words[self.at : self.at + 6])
+        rest = " ".join(self._words[self.at : self.at + _QUOTED_WORDS])
         found = f"at '{rest:.80}'" if rest else "at the end"
         return NotUnderstood(f"the task is not understood {found}: expected {what}")

@@ -25,7 +25,7 @@ from planner_loop_ros.perception.naming.labels import LabeledBox
 _AHEAD_S = 0.1
 _MOVED_RAD = 0.005
 _CLOCK_POLL_S = 0.01
-_KEPT_FRAMES = 8
+_QUEUED_FRAMES, _KEPT_FRAMES = 2, 8
 
 
 def decoder(name: str) -> Callable[[Any], Any]:
@@ -51,7 +51,7 @@ def _box_source(node: Node, settings: Settings) -> Callable[[float], list[Labele
 class _Stream:
     def __init__(self, node: Node, topic: str, max_age_s: float) -> None:
         self._kind = CompressedImage if topic.endswith("/compressed") else Image
-        self._subscription = subscribe(node, self._kind, topic, sensor_qos(2))
+        self._subscription = subscribe(node, self._kind, topic, sensor_qos(_QUEUED_FRAMES))
         self._max_age_s = max_age_s
         self.frames: deque[tuple[float, bytes]] = deque(maxlen=_KEPT_FRAMES)
         self.trouble = ""

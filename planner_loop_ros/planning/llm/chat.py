@@ -17,6 +17,7 @@ T = TypeVar("T")
 _MAX_WAIT_S = 60.0
 _SAVE_EVERY_S = 1.0
 _JOURNALLED_CHARS = 20_000
+_QUOTED_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Chat:
             key = self.settings.api_key_env or "the variable that llm.api_key_env should name"
             raise BadInput(f"HTTP {response.status}; check the key in {key}")
         if response.status != 200:
-            detail = " ".join(response.text[:300].split())
+            detail = " ".join(response.text[:_QUOTED_CHARS].split())
             raise BadInput(f"HTTP {response.status} {detail}" if response.status else detail)
         completion = parse_json(response.text, "the response")
         match completion:
