@@ -8,11 +8,12 @@ import numpy as np
 
 from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.errors import BadInput, Fault
-from planner_loop_ros.perception.annotate import annotate
+from planner_loop_ros.perception.annotate import annotate, draw_unmeasured
 from planner_loop_ros.perception.camera.calibration import Calibration, make_frame
 from planner_loop_ros.perception.camera.frame import Frame
 from planner_loop_ros.perception.camera.images import MAX_COMPRESSED_BYTES, decompress
 from planner_loop_ros.perception.geometry import Array
+from planner_loop_ros.perception.segmentation.unmeasured import UnmeasuredPatch
 from planner_loop_ros.perception.snapshot import take_snapshot
 
 
@@ -56,12 +57,29 @@ def run(args: argparse.Namespace) -> int:
     except Fault as error:
         raise BadInput(str(error)) from None
     _write(args.mask, snapshot.mask.astype(np.uint8))
-    _write(picture, annotate(snapshot.frame, snapshot.look)[..., ::-1])
+    image = annotate(snapshot.frame, snapshot.look)
+    draw_unmeasured(image, snapshot.unmeasured)
+    _write(picture, image[..., ::-1])
     for number, seen in enumerate(snapshot.look.objects, 1):
         size = " x ".join(f"{side * 1000:.0f}" for side in seen.size)
         print(f"{number:3}  {seen.id}: {size} mm, on {seen.support or 'nothing seen'}")
-    print(f"objects: {len(snapshot.look.objects)}; wrote {args.mask} and {picture}")
+    for number, patch in enumerate(snapshot.unmeasured, 1):
+        print(f"unmeasured {number}: {_describe(patch)}")
+    print(
+        f"objects: {len(snapshot.look.objects)}; unmeasured patches: {len(snapshot.unmeasured)}; "
+        f"wrote {args.mask} and {picture}"
+    )
     return 0
+
+
+def _describe(patch: UnmeasuredPatch) -> str:
+    left, top, right, bottom = patch.extent()
+    length_m, width_m = patch.size_m
+    return (
+        f"something shows at x {left}-{right - 1}, y {top}-{bottom - 1} px, "
+        f"over {length_m * 1000:.0f} x {width_m * 1000:.0f} mm of table; "
+        f"{patch.no_depth_share:.0%} has no depth, {1 - patch.no_depth_share:.0%} reads as table"
+    )
 
 
 def read_frame(color: Path, depth: Path, camera: Path) -> Frame:

@@ -13,6 +13,7 @@ from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.segmentation.patch import islands
 from planner_loop_ros.perception.segmentation.segment import segment_image
 from planner_loop_ros.perception.segmentation.splitting import check_count, find_objects
+from planner_loop_ros.perception.segmentation.unmeasured import UnmeasuredPatch, unmeasured_patches
 from planner_loop_ros.perception.segmentation.walls import wall_mask
 from planner_loop_ros.perception.tracking.sightings import measure
 from planner_loop_ros.perception.tracking.tracker import Tracker
@@ -28,18 +29,21 @@ class Snapshot:
     look: Look
     mask: Array
     """Each pixel's index in `look.objects` plus one, or 0."""
+    unmeasured: tuple[UnmeasuredPatch, ...]
 
 
 def take_snapshot(frame: Frame) -> Snapshot:
     frame = replace(frame, camera_pose=pose_over_table(frame))
     cloud = Cloud(frame, frame.camera_pose, 0.0)
-    segments = find_objects(cloud, _on_table(cloud, cloud.raised & ~wall_mask(cloud, cloud.raised)))
+    clutter = _on_table(cloud, cloud.raised & ~wall_mask(cloud, cloud.raised))
+    segments = find_objects(cloud, clutter)
     check_count(len(segments))
     sightings = [measure(found) for found in segments]
     pairs, _ = Tracker().update(cloud, sightings, holds=False, was_seen=lambda _: False)
     look = Look(frame.stamp_s, tuple(track.seen for track in pairs))
     mask = segment_image([found.segment for found in pairs.values()], cloud.valid.shape)
-    return Snapshot(frame, look, mask)
+    explained = (mask > 0) | (cloud.raised & ~clutter)
+    return Snapshot(frame, look, mask, tuple(unmeasured_patches(cloud, explained)))
 
 
 def _on_table(cloud: Cloud, raised: Array) -> Array:

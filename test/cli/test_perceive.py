@@ -1,4 +1,5 @@
 import argparse
+import re
 
 import cv2
 import numpy as np
@@ -7,6 +8,7 @@ import yaml
 
 from planner_loop_ros.cli import perceive
 from planner_loop_ros.core.errors import BadInput
+from planner_loop_ros.perception.annotate import UNMEASURED
 from test.perception.scenes import desk, thing
 
 USUAL = "color.png depth.png --camera camera.yaml --mask out/mask.png"
@@ -37,6 +39,22 @@ def test_it_writes_a_mask_and_a_picture(run, capsys, depth):
     color, mask = cv2.imread("color.png"), cv2.imread("out/mask.png", cv2.IMREAD_UNCHANGED)
     assert np.mean(mask[color[..., 1] < 0.3 * color[..., 2]] == int(line.split()[0])) > 0.85
     assert cv2.imread("out/mask.annotated.jpg").shape == color.shape
+
+
+def test_a_thing_without_depth_is_printed_and_drawn_but_has_no_id(run, capsys):
+    color, depth = cv2.imread("color.png"), cv2.imread("depth.png", cv2.IMREAD_UNCHANGED)
+    red = color[..., 1] < 0.3 * color[..., 2]
+    depth[cv2.dilate(red.view(np.uint8), np.ones((3, 3), np.uint8)) > 0] = 0
+    cv2.imwrite("depth.png", depth)
+    assert run(USUAL + " --annotated out/picture.png") == 0
+    row, col = np.argwhere(red).mean(axis=0)
+    boxes = re.findall(r"unmeasured \d+: .* x (\d+)-(\d+), y (\d+)-(\d+)", capsys.readouterr().out)
+    ((left, right, top, bottom),) = np.array(boxes, int)
+    assert left < col < right
+    assert top < row < bottom
+    assert not cv2.imread("out/mask.png", cv2.IMREAD_UNCHANGED)[red].any()
+    picture = cv2.imread("out/picture.png")[top:bottom, left:right]
+    assert (picture == UNMEASURED[::-1]).all(axis=2).any()
 
 
 @pytest.mark.parametrize(

@@ -65,9 +65,10 @@ class Cloud:
         distance_m += offset_m
         return distance_m
 
-    def rays_along(self, direction: Array) -> Array:
+    def rays_along(self, direction: Array, pixels: tuple[slice, slice] = np.s_[:, :]) -> Array:
         """For each pixel, how far its ray goes in a direction for each metre of depth."""
-        rows, cols = (np.arange(count, dtype=np.float32) for count in self.color.shape[:2])
+        rows = np.arange(self.color.shape[0], dtype=np.float32)[pixels[0]]
+        cols = np.arange(self.color.shape[1], dtype=np.float32)[pixels[1]]
         to_ray = self.pose[:3, :3] @ np.linalg.inv(self.intrinsics)
         per_col, per_row, offset = (direction @ to_ray).astype(np.float32)
         return cols * per_col + (rows * per_row + offset)[:, None]

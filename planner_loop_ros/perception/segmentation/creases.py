@@ -53,7 +53,7 @@ def convex_parts(patch: Patch, mask: Array, cuts: Array) -> list[Array]:
     """The parts of `mask` that `cuts` separate, grown back over the cuts."""
     opened = cv2.morphologyEx((mask & ~cuts).view(np.uint8), cv2.MORPH_OPEN, SQUARE)
     cores, count = islands(opened.view(bool), patch.min_pixels)
-    lobes, lobe_count = _lobes(cores, count, NECK_M / 2 / patch.pixel_m, patch.min_pixels)
+    lobes, lobe_count = cut_necks(cores, count, NECK_M / 2 / patch.pixel_m, patch.min_pixels)
     labels = patch.spread(lobes, mask, 3 * span_px(patch), patch.depth_m)
     if lobe_count > count:
         labels, count = _rejoin(labels, lobe_count, cores > 0)
@@ -61,7 +61,7 @@ def convex_parts(patch: Patch, mask: Array, cuts: Array) -> list[Array]:
     return [labels == n + 1 for n in range(count)] + [rest == n + 1 for n in range(extra)]
 
 
-def _lobes(cores: Array, count: int, radius_px: float, min_pixels: int) -> tuple[Array, int]:
+def cut_necks(cores: Array, count: int, radius_px: float, min_pixels: int) -> tuple[Array, int]:
     """Cuts each core at its narrow necks: a crease fades out where two edges cross."""
     inside = (cores > 0).view(np.uint8)
     thick, thick_count = islands(

@@ -58,6 +58,15 @@ def pad(image: Array, border_px: int) -> Array:
     return padded
 
 
+def interior(outline: Array, mask: Array) -> tuple[tuple[slice, slice], Array]:
+    """A window with a pixel to spare around a contour of `mask`, and the pixels that it holds."""
+    left, top, width, height = cv2.boundingRect(outline)
+    window = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
+    inside = np.zeros(mask[window].shape, np.uint8)
+    cv2.fillPoly(inside, [outline], (1,), offset=(-window[1].start, -window[0].start))
+    return window, (inside & mask[window]).view(bool)
+
+
 def islands(mask: Array, min_pixels: int, connectivity: int = 4) -> tuple[Array, int]:
     """Numbers the connected parts of at least `min_pixels` from 1, and counts them."""
     labels: Array = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)[1]

@@ -12,6 +12,7 @@ import numpy as np
 from planner_loop_ros.perception.camera.cloud import Cloud
 from planner_loop_ros.perception.camera.holes import SAME_COLOR
 from planner_loop_ros.perception.geometry import Array, pixels_of, principal_axes
+from planner_loop_ros.perception.segmentation.patch import interior
 from planner_loop_ros.perception.segmentation.segment import thin
 
 GRID_SAMPLES = 3000
@@ -178,21 +179,17 @@ def _pixels(cloud: Cloud, wall: _Wall, candidates: Array) -> Array:
     flush = within & (before_m < wall.roughness_m)
     proud = (within ^ flush).view(np.uint8)
     for outline in cv2.findContours(proud, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        left, top, width, height = cv2.boundingRect(outline)
-        window = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
         cols, rows = outline[:, 0].T.astype(np.intp)
         if before_m[rows, cols].max() > BULGE * wall.roughness_m:
             continue
-        bulge = np.zeros_like(proud[window])
-        cv2.fillPoly(bulge, [outline], (1,), offset=(-window[1].start, -window[0].start))
-        bulge &= proud[window]
-        low = cv2.minMaxLoc(before_m[window], bulge)[1] < BULGE * wall.roughness_m
-        if low and _same_color(cloud.color[window], bulge, flush[window].view(np.uint8)):
-            flush[window] |= bulge.view(bool)
+        window, bulge = interior(outline, proud)
+        low = before_m[window][bulge].max() < BULGE * wall.roughness_m
+        if low and _same_color(cloud.color[window], bulge, flush[window]):
+            flush[window] |= bulge
     return flush
 
 
 def _same_color(color: Array, one: Array, other: Array) -> bool:
     """Also true of a speck that holes cut off from the `other`."""
-    contrast = np.abs(np.subtract(cv2.mean(color, one), cv2.mean(color, other))).sum()
-    return bool(contrast < SAME_COLOR or not other.any())
+    own, around = (cv2.mean(color, mask.view(np.uint8)) for mask in (one, other))
+    return bool(np.abs(np.subtract(own, around)).sum() < SAME_COLOR or not other.any())
