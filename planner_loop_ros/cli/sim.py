@@ -2,8 +2,11 @@
 
 import argparse
 import os
+import signal
 import tempfile
 import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
@@ -17,15 +20,28 @@ from planner_loop_ros.cli.display import Display
 from planner_loop_ros.config.parameter_files import NODES, build_settings, read_parameters
 from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.core.errors import BadInput
+from planner_loop_ros.core.ports import Progress
 from planner_loop_ros.msg import TaskStatus
 from planner_loop_ros.sim.cell_settings import cell_parameters
 from planner_loop_ros.sim.graph import SimGraph
 from planner_loop_ros.sim.isolation import private_environment
-from planner_loop_ros.sim.scenario import load_scenario
+from planner_loop_ros.sim.scenario import Scenario, load_scenario
 from planner_loop_ros.sim.truth import GraspCount
 
 _START_S = 300.0
 """A detector may have to be downloaded first; a node that fails is noticed at once."""
+_SLOWEST, _FASTEST = 0.01, 1000
+
+Show = Callable[[TaskStatus], None]
+Finished = tuple[RunTask.Result, dict[str, Any]]
+"""A task's result, and the ground truth after it."""
+
+
+def _speed(text: str) -> float:
+    with suppress(ValueError):
+        if _SLOWEST <= float(text) <= _FASTEST:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text} is not from {_SLOWEST} to {_FASTEST}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,13 +51,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--task", help="in place of the scenario's")
     parser.add_argument("--params", type=Path, metavar="FILE", help="a ROS parameter file")
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
-    parser.add_argument("--speed", default="1", help="times real time, if the CPU allows")
+    parser.add_argument("--speed", type=_speed, help="times real time, if the CPU allows")
+    parser.add_argument("--fast", action="store_true", help="one process, in simulated time")
     parser.add_argument("--view", action="store_true", help="open MuJoCo's viewer")
     parser.add_argument("--video", type=Path, metavar="FILE", help="record an .mp4 or a .gif")
 
 
 def _cell_arguments(arguments: argparse.Namespace) -> list[str]:
-    words = [str(arguments.scenario.resolve()), f"--speed={arguments.speed}"]
+    words = [str(arguments.scenario.resolve()), f"--speed={arguments.speed or 1}"]
     words += [f"--seed={arguments.seed}"] if arguments.seed is not None else []
     words += [f"--video={arguments.video}"] if arguments.video else []
     return words + (["--view"] if arguments.view else [])
@@ -57,6 +74,79 @@ def gaps_s(goals: list[dict[str, Any]], calls_s: list[float]) -> list[float]:
         if ends and starts:
             gaps[min(starts)] = round(min(starts) - max(ends), 3)
     return list(gaps.values())
+
+
+def _on_the_graph(
+    arguments: argparse.Namespace,
+    scenario: Scenario,
+    goal: RunTask.Goal,
+    display: Display,
+    show: Show,
+) -> Finished:
+    parameters = cell_parameters(scenario)
+    with (
+        caught_signals() as caught,
+        tempfile.TemporaryDirectory(prefix="planner-loop-") as folder,
+        private_environment() as environment,
+    ):
+        os.environ.clear()
+        os.environ.update(environment | {"ROS_LOG_DIR": folder})
+        domain = environment["ROS_DOMAIN_ID"]
+        with (
+            SimGraph(
+                Path(folder), environment, parameters, _cell_arguments(arguments), arguments.params
+            ) as graph,
+            PlannerClient(wait_s=_START_S) as client,
+        ):
+            client.check = graph.check
+            display.say(f"simulating on this machine alone, with ROS_DOMAIN_ID={domain}")
+            once = partial(client.run, show=show, interrupted=lambda: caught)
+            result = run_confirmed(once, goal, lambda: caught)
+            client.check = lambda: None
+            return result, graph.truth() if result.journal else {}
+
+
+def _in_one_process(
+    arguments: argparse.Namespace,
+    scenario: Scenario,
+    goal: RunTask.Goal,
+    display: Display,
+    show: Show,
+) -> Finished:
+    with caught_signals() as caught, ExitStack() as stack:
+        # The graph's client needs none of these, and starts sooner without them.
+        from planner_loop_ros.nodes.planner import _result
+        from planner_loop_ros.sim.cell import Cell
+        from planner_loop_ros.sim.fast_run import FastRun, shared_parameters
+
+        parameters = shared_parameters(arguments.params) if arguments.params else {}
+        cell = stack.enter_context(Cell(scenario))
+        cell.frame()  # Finds a missing GL library now, as bad input.
+        if arguments.view or arguments.video:
+            from planner_loop_ros.sim.mujoco.spectators import spectating
+
+            stack.enter_context(spectating(cell, arguments.view, arguments.video))
+        fast = FastRun(cell, parameters, arguments.speed)
+
+        def interrupt(number: int, _: object) -> None:
+            caught.append(number)
+            fast.cancel()
+
+        def report(progress: Progress) -> None:
+            show(TaskStatus(**vars(progress) | {"seconds_left": float(progress.seconds_left)}))
+
+        def once(request: RunTask.Goal) -> RunTask.Result:
+            if caught:
+                fast.cancel()
+            task = fast.run(request.task, request.goal_yaml, report)
+            result = _result(task.ending, task.journal)
+            result.proposed_goal = task.proposed_goal
+            return result
+
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, interrupt)
+        display.say("simulating in this process alone, in simulated time")
+        return run_confirmed(once, goal, lambda: caught), fast.truth()
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -77,27 +167,9 @@ def run(arguments: argparse.Namespace) -> int:
             looks_s.append(time.monotonic())
         display.progress(status)
 
-    with (
-        caught_signals() as caught,
-        tempfile.TemporaryDirectory(prefix="planner-loop-") as folder,
-        private_environment() as environment,
-    ):
-        os.environ.clear()
-        os.environ.update(environment | {"ROS_LOG_DIR": folder})
-        domain = environment["ROS_DOMAIN_ID"]
-        with (
-            SimGraph(
-                Path(folder), environment, parameters, _cell_arguments(arguments), arguments.params
-            ) as graph,
-            PlannerClient(wait_s=_START_S) as client,
-        ):
-            client.check = graph.check
-            goal = RunTask.Goal(task=arguments.task or scenario.task)
-            display.say(f"simulating on this machine alone, with ROS_DOMAIN_ID={domain}")
-            once = partial(client.run, show=show, interrupted=lambda: caught)
-            result = run_confirmed(once, goal, lambda: caught)
-            client.check = lambda: None
-            truth = graph.truth() if result.journal else {}
+    goal = RunTask.Goal(task=arguments.task or scenario.task)
+    simulate = _in_one_process if arguments.fast else _on_the_graph
+    result, truth = simulate(arguments, scenario, goal, display, show)
     goals = truth.get("goals", [])
     return display.result(
         result,

@@ -1,8 +1,6 @@
 """The embedded cell's action servers: the arm's controller and the gripper's."""
 
-import time
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -18,33 +16,13 @@ from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.motion.trajectory import Trajectory
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.driver_faults import DriverFaults
+from planner_loop_ros.sim.goal_log import GoalLog
 from planner_loop_ros.sim.mujoco.arm_drive import ArmGoal, check_trajectory
 from planner_loop_ros.sim.mujoco.gripper_drive import GripperGoal
 
-_MAX_LOG_ENTRIES = 50_000
 _RESULT_KEPT_S = 10
 _FEEDBACK_PERIOD_S = 0.1
 _AT_REST_RAD_S = float(np.finfo(np.float32).eps)
-
-
-class GoalLog:
-    """Every goal and cancel that reached a controller, in order of receipt."""
-
-    def __init__(self, cell: Cell) -> None:
-        self._cell = cell
-        self.entries: deque[dict[str, Any]] = deque(maxlen=_MAX_LOG_ENTRIES)
-
-    def received(self, kind: str, **details: Any) -> dict[str, Any]:
-        times = {"received_steady_s": time.monotonic(), "received_sim_s": self._cell.time_s}
-        unended = {"status": "running", "ended_steady_s": None, "ended_sim_s": None}
-        self.entries.append({"kind": kind} | times | unended | details)
-        return self.entries[-1]
-
-    def ended(self, entry: dict[str, Any], status: str) -> None:
-        if entry["status"] == "running":
-            entry.update(
-                status=status, ended_steady_s=time.monotonic(), ended_sim_s=self._cell.time_s
-            )
 
 
 @dataclass

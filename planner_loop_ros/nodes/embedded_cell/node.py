@@ -21,12 +21,12 @@ from rclpy.utilities import remove_ros_args
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.nodes.embedded_cell.controllers import (
     ArmController,
-    GoalLog,
     GripperController,
 )
 from planner_loop_ros.nodes.embedded_cell.sensors import CameraPublisher, StatePublisher
 from planner_loop_ros.sim.cell import Cell
 from planner_loop_ros.sim.driver_faults import DriverFaults
+from planner_loop_ros.sim.goal_log import GoalLog
 from planner_loop_ros.sim.isolation import require_private
 from planner_loop_ros.sim.mujoco.model import TICK_S
 from planner_loop_ros.sim.scenario import load_scenario
@@ -70,7 +70,7 @@ class EmbeddedCell:
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
 
-    def run(self, signals: list[int], spectators: list[Callable[[], None]]) -> None:
+    def run(self, signals: list[int]) -> None:
         """Until `signals`, which the signal handlers fill, holds anything but SIGUSR1."""
         due_s = time.monotonic()
         while True:
@@ -81,8 +81,6 @@ class EmbeddedCell:
             for line in self._commands.read() if self._commands else ():
                 self._obey(line)
             self._tick()
-            for spectator in spectators:
-                spectator()
             due_s = max(due_s + TICK_S / self._options.speed, time.monotonic() - _MAX_BACKLOG_S)
             self._executor.spin_once(max(due_s - time.monotonic(), 0))
             while (wait_s := due_s - time.monotonic()) > 0:
@@ -153,28 +151,16 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def _spectators(
-    cell: Cell, options: argparse.Namespace, stack: ExitStack
-) -> list[Callable[[], None]]:
-    if not (options.video or options.view):
-        return []
-    # OpenCV, Pillow and GLFW would slow every other start.
-    from planner_loop_ros.sim.mujoco.spectators import Video, Viewer
-
-    spectators: list[Video | Viewer] = [Viewer(cell)] if options.view else []
-    if options.video:
-        spectators.append(Video(cell, options.video))
-    for spectator in spectators:
-        stack.callback(spectator.close)
-    return [spectator.update for spectator in spectators]
-
-
 def _serve(options: argparse.Namespace, signals: list[int]) -> None:
     require_private()
     with ExitStack() as stack:
         cell = stack.enter_context(Cell(load_scenario(options.scenario, options.seed)))
         cell.frame()  # Finds a missing GL library now, rather than at the first subscriber.
-        spectators = _spectators(cell, options, stack)
+        if options.view or options.video:
+            # OpenCV and GLFW would slow every other start.
+            from planner_loop_ros.sim.mujoco.spectators import spectating
+
+            stack.enter_context(spectating(cell, options.view, options.video))
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         stack.callback(rclpy.shutdown)
         node = Node(
@@ -187,7 +173,7 @@ def _serve(options: argparse.Namespace, signals: list[int]) -> None:
         embedded.write_truth()
         stack.callback(embedded.write_truth)
         print("ready", flush=True)
-        embedded.run(signals, spectators)
+        embedded.run(signals)
 
 
 def main() -> int:

@@ -3,6 +3,8 @@
 import os
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import cv2
@@ -97,3 +99,17 @@ class Video:
             first.save(
                 self._path, save_all=True, append_images=rest, duration=1000 / self._rate_hz, loop=0
             )
+
+
+@contextmanager
+def spectating(cell: Cell, view: bool, video: Path | None) -> Iterator[None]:
+    with ExitStack() as stack:
+        spectators: list[Viewer | Video] = []
+        if view:
+            spectators.append(stack.enter_context(closing(Viewer(cell))))
+        if video:
+            spectators.append(stack.enter_context(closing(Video(cell, video))))
+        for spectator in spectators:
+            cell.watchers.append(spectator.update)
+            stack.callback(cell.watchers.remove, spectator.update)
+        yield
