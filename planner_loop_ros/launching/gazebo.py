@@ -87,7 +87,9 @@ class GazeboLaunch:
 
     def _gazebo(self) -> list[Action]:
         robot, scratch = self._robot, self._scratch
-        sdf = gazebo_world.world_sdf(self._scenario, robot.camera_pose, robot.camera_fovy_deg)
+        sdf = gazebo_world.world_sdf(
+            self._scenario, robot.camera_pose, robot.camera_fovy_deg, scratch.folder
+        )
         commands = [["-s", "-r", "--headless-rendering", str(scratch.text("world.sdf", sdf))]]
         if not self._headless:
             commands.append(["-g"])
@@ -159,7 +161,7 @@ class GazeboLaunch:
             raise Fault("Gazebo's controllers did not start; the messages above say why")
         actions: list[Action] = [LogInfo(msg="the simulated controllers are active")]
         if self._scenario.events:
-            director = [*_module("sim.gazebo.events"), str(self._file)]
+            director = [*_module("sim.gazebo.events"), str(self._file), str(self._scratch.folder)]
             actions.append(
                 ExecuteProcess(cmd=director, name="events", output="screen", on_exit=_end_launch)
             )

@@ -31,12 +31,12 @@ def simple_desk(seed: int, faults: Faults | None = None) -> Scenario:
 
 
 def cluttered_desk(seed: int, faults: Faults = REAL_CAMERA) -> Scenario:
-    """5 to 8 objects of every shape, some touching in pairs; each fits the gripper across."""
+    """5 to 8 objects of six shapes, some touching in pairs; each fits the gripper across."""
     rng = random.Random(seed)
     objects = _scatter(
         rng,
         rng.randint(5, 8),
-        get_args(Shape),
+        ("box", "cylinder", "mug", "pen", "bottle", "bowl"),
         touching=lambda index: index == 1 or (index % 2 == 1 and rng.random() < 0.6),
     )
     return _desk(seed, objects, faults)

@@ -22,7 +22,7 @@ from planner_loop_ros.sim.graph import CELL, SimGraph
 from planner_loop_ros.sim.isolation import private_environment
 from planner_loop_ros.sim.scenario import load_scenario
 
-SCENARIO = share_dir() / "config" / "scenarios" / "clear_desk.yaml"
+SCENARIO = share_dir() / "config" / "scenarios" / "blocks.yaml"
 GOOD = cell_parameters(load_scenario(SCENARIO))
 
 # What a camera's driver and robot_state_publisher add to the cell.

@@ -42,7 +42,7 @@ class Seen:
 
 @pytest.fixture(scope="module")
 def seen():
-    return Seen(shipped("clear_desk"))
+    return Seen(shipped("blocks"))
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,6 @@ def test_unaligned_depth_under_the_colour_frames_name(seen):
 
 
 def test_a_place_out_of_view(seen):
-    settings = build_settings(cell_parameters(shipped("clear_desk")) | {"places.tray.at": [0, 2]})
+    settings = build_settings(cell_parameters(shipped("blocks")) | {"places.tray.at": [0, 2]})
     _, tray = reach.check_view(settings, seen.robot, seen.joints, seen.frame)
     assert (tray.level, tray.text) == ("FAIL", "0% of places.tray is in the camera's view")

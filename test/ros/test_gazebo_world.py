@@ -15,7 +15,7 @@ def test_gazebo_accepts_every_shape_under_any_name(tmp_path):
         for index, (name, shape) in enumerate(zip(NAMES, SHAPES, strict=True))
     ]
     scenario = build(Scenario, {"task": "none", "objects": objects})
-    sdf = world_sdf(scenario, (1, 0, 1, 1, 0, 0, 0), 50)
+    sdf = world_sdf(scenario, (1, 0, 1, 1, 0, 0, 0), 50, tmp_path)
     (path := tmp_path / "world.sdf").write_text(sdf)
     assert "Valid" in subprocess.check_output(["gz", "sdf", "--check", path], text=True)
     world = ET.fromstring(sdf)

@@ -28,7 +28,10 @@ def test_a_tower_stands():
 
 @pytest.mark.parametrize(
     ("robot", "shape"),
-    [("ur5", "box"), *(("panda", shape) for shape in ("box", "cylinder", "mug", "pen", "bottle"))],
+    [
+        ("ur5", "box"),
+        *(("panda", shape) for shape in ("box", "cylinder", "mug", "pen", "bottle", "wrench")),
+    ],
 )
 def test_a_grasp_holds_through_a_fast_carry(robot, shape):
     cell = rig.cell(robot=robot, objects=[rig.BLOCK | {"shape": shape}])

@@ -1,4 +1,4 @@
-"""Carries out a scenario's events in Gazebo: `python -m ...gazebo.events SCENARIO`."""
+"""Carries out a scenario's events in Gazebo: `python -m ...gazebo.events SCENARIO FOLDER`."""
 
 import json
 import math
@@ -15,8 +15,9 @@ import numpy as np
 from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.sim.gazebo import robot as gazebo_robot
+from planner_loop_ros.sim.gazebo.objects import object_model
 from planner_loop_ros.sim.gazebo.poses import Poses, watch_poses
-from planner_loop_ros.sim.gazebo.world import WORLD, model_names, object_model
+from planner_loop_ros.sim.gazebo.world import WORLD, model_names
 from planner_loop_ros.sim.scenario import Event, Scenario, SceneObject, load_scenario
 from planner_loop_ros.sim.scenario.events import Events
 
@@ -37,7 +38,9 @@ def _fields(values: Iterable[float]) -> str:
 
 
 class Director:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, folder: Path) -> None:
+        """`folder` is for the meshes and textures of the objects that are added."""
+        self._folder = folder
         self._items = {item.name: item for item in scenario.every_object()}
         self._models = model_names(scenario)
         self._fixtures = [part.vertices for parts in scenario.fixtures().values() for part in parts]
@@ -111,7 +114,7 @@ class Director:
         x, y = item.at or self.centre(item.on_top_of)[:2]
         sdf = ET.Element("sdf", version="1.9")
         centre = item.centre_above((x, y), self._parts_there(item.name))
-        sdf.append(object_model(self._models[item.name], item, centre))
+        sdf.append(object_model(self._models[item.name], item, centre, self._folder))
         _request("create", "EntityFactory", f"sdf: {json.dumps(ET.tostring(sdf, 'unicode'))}")
         print(f"added {item.name}", flush=True)
 
@@ -119,7 +122,7 @@ class Director:
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), closing(watch_poses()) as stream:
-        director = Director(load_scenario(Path(sys.argv[1])))
+        director = Director(load_scenario(Path(sys.argv[1])), Path(sys.argv[2]))
         for poses in stream:
             director.update(poses)
 

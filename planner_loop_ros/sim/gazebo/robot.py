@@ -13,7 +13,8 @@ from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.declared import build
 from planner_loop_ros.launching.moveit_config import package_file
 from planner_loop_ros.motion.hardware import ArmSettings, GripperSettings
-from planner_loop_ros.sim.gazebo.world import camera_sensor, element, words
+from planner_loop_ros.sim.gazebo.sdf import element, words
+from planner_loop_ros.sim.gazebo.world import camera_sensor
 from planner_loop_ros.sim.robots import OPTICAL_FRAME, SimulatedRobot, cell_config, start_positions
 from planner_loop_ros.sim.scenario import Scenario
 

@@ -1,19 +1,21 @@
-"""A scenario as a Gazebo world. It refers to no other file, so nothing is downloaded."""
+"""A scenario as a Gazebo world. It refers only to files made with it, so nothing is downloaded."""
 
 import math
 import re
 import xml.etree.ElementTree as ET
 from collections.abc import Sequence
 from dataclasses import fields
+from pathlib import Path
 
 from scipy.spatial.transform import Rotation
 
 from planner_loop_ros.core.errors import BadInput
-from planner_loop_ros.core.world.layout import Vec3
-from planner_loop_ros.core.world.palette import RGB
+from planner_loop_ros.sim.gazebo.objects import add_fixed_parts, object_model
+from planner_loop_ros.sim.gazebo.sdf import element
 from planner_loop_ros.sim.robots import IMAGE_SIZE, OPTICAL_FRAME
-from planner_loop_ros.sim.scenario import FLOOR_Z, TABLE_TOP, Scenario, SceneObject, shapes
+from planner_loop_ros.sim.scenario import Scenario
 from planner_loop_ros.sim.scenario.rigid_body import Primitive
+from planner_loop_ros.sim.scenario.table import FLOOR_Z, TABLE_TOP
 
 WORLD, ROBOT, CAMERA_TOPIC = "desk", "robot", "/camera"
 CAMERA_HZ = 5
@@ -46,19 +48,10 @@ def model_names(scenario: Scenario) -> dict[str, str]:
     }
 
 
-def words(*values: object) -> str:
-    return " ".join(map(str, values))
-
-
-def element(parent: ET.Element, path: str, *values: object) -> ET.Element:
-    """New nested elements, the innermost of which holds the values."""
-    for tag in path.split("/"):
-        parent = ET.SubElement(parent, tag)
-    parent.text = words(*values) or None
-    return parent
-
-
-def world_sdf(scenario: Scenario, camera_pose: Sequence[float], camera_fovy_deg: float) -> str:
+def world_sdf(
+    scenario: Scenario, camera_pose: Sequence[float], camera_fovy_deg: float, folder: Path
+) -> str:
+    """The objects' meshes and textures are written into `folder`."""
     sdf = ET.Element("sdf", version="1.9")
     world = ET.SubElement(sdf, "world", name=WORLD)
     element(
@@ -75,14 +68,14 @@ def world_sdf(scenario: Scenario, camera_pose: Sequence[float], camera_fovy_deg:
     element(furniture, "static", "true")
     link = ET.SubElement(furniture, "link", name="body")
     for parts, rgb in (([TABLE_TOP], _TABLE_RGB), ([floor], _FLOOR_RGB), (fixtures, _FIXTURE_RGB)):
-        _add_parts(link, parts, rgb)
+        add_fixed_parts(link, parts, rgb)
     if camera_pose:
         turn = Rotation.from_quat(camera_pose[3:]).as_euler("xyz")
         mount = ET.SubElement(furniture, "link", name=OPTICAL_FRAME)
         element(mount, "pose", *camera_pose[:3], *turn)
         mount.append(camera_sensor(camera_fovy_deg))
     names, centres = model_names(scenario), scenario.start_centres()
-    world.extend(object_model(names[i.name], i, centres[i.name]) for i in scenario.objects)
+    world.extend(object_model(names[i.name], i, centres[i.name], folder) for i in scenario.objects)
     return ET.tostring(sdf, encoding="unicode")
 
 
@@ -104,38 +97,6 @@ def camera_sensor(fovy_deg: float) -> ET.Element:
     element(clip, "near", 0.02)
     element(clip, "far", 5)
     return sensor
-
-
-def object_model(name: str, item: SceneObject, centre: Vec3) -> ET.Element:
-    model = ET.Element("model", name=name)
-    element(model, "pose", *centre, 0, 0, item.yaw)
-    link = ET.SubElement(model, "link", name="body")
-    mass_kg, (x, y, z) = item.body.inertia.mass_kg, item.size
-    inertial = element(link, "inertial")
-    element(inertial, "mass", mass_kg)
-    inertia = element(inertial, "inertia")
-    for axis, (one, other) in (("ixx", (y, z)), ("iyy", (x, z)), ("izz", (x, y))):
-        element(inertia, axis, mass_kg * (one**2 + other**2) / 12)
-    _add_parts(link, shapes.parts(item.shape, item.size), RGB[item.color])
-    return model
-
-
-def _add_parts(link: ET.Element, parts: Sequence[Primitive], rgb: Vec3) -> None:
-    # Gazebo takes linear colours, and the scenario's are as they appear in an image.
-    linear = [round(channel**2.2, 4) for channel in rgb]
-    for part, tag in ((part, tag) for part in parts for tag in ("collision", "visual")):
-        shape = ET.SubElement(link, tag, name=f"{tag}_{len(link)}")
-        element(shape, "pose", *part.at, *part.rpy)
-        geometry = element(shape, f"geometry/{part.kind}")
-        if part.kind == "box":
-            element(geometry, "size", *part.size)
-        else:
-            element(geometry, "radius", part.size[0] / 2)
-            element(geometry, "length", part.size[2])
-        if tag == "visual":
-            material = element(shape, "material")
-            element(material, "ambient", *linear, 1)
-            element(material, "diffuse", *linear, 1)
 
 
 def _system(world: ET.Element, file: str, name: str) -> ET.Element:

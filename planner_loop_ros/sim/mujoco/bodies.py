@@ -11,7 +11,8 @@ from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.sim.mujoco.model import FAR_M, scene_name
 from planner_loop_ros.sim.mujoco.objects import ROBOT_BIT, SCENE_BIT
 from planner_loop_ros.sim.robots import SimulatedRobot
-from planner_loop_ros.sim.scenario import FLOOR_Z, Scenario
+from planner_loop_ros.sim.scenario import Scenario
+from planner_loop_ros.sim.scenario.table import FLOOR_Z
 from planner_loop_ros.sim.truth import ObjectTruth
 
 _AT_REST_M_S, _AT_REST_RAD_S = 0.005, 0.2

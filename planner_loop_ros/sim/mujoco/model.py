@@ -10,14 +10,9 @@ from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.world.layout import DESK, Vec3
 from planner_loop_ros.sim.mujoco.objects import HARD, INTANGIBLE, ROBOT_BIT, add_object, add_part
 from planner_loop_ros.sim.robots import OPTICAL_FRAME, SimulatedRobot
-from planner_loop_ros.sim.scenario import (
-    FLOOR,
-    FLOOR_Z,
-    TABLE,
-    TABLE_TOP,
-    Scenario,
-)
+from planner_loop_ros.sim.scenario import Scenario
 from planner_loop_ros.sim.scenario.rigid_body import Primitive
+from planner_loop_ros.sim.scenario.table import FLOOR, FLOOR_Z, TABLE, TABLE_TOP
 
 STEP_S = 0.001
 STEPS_PER_TICK = 10

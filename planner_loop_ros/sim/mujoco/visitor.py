@@ -6,7 +6,8 @@ import mujoco
 
 from planner_loop_ros.sim.mujoco.bodies import Bodies
 from planner_loop_ros.sim.mujoco.model import FAR_M
-from planner_loop_ros.sim.scenario import TABLE, Reach
+from planner_loop_ros.sim.scenario import Reach
+from planner_loop_ros.sim.scenario.table import TABLE
 
 _SPEED_M_S = 0.7
 _HEIGHT_M = 0.07

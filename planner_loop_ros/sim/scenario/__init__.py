@@ -1,147 +1,28 @@
 """The scenario file: one simulated cell, for MuJoCo and Gazebo alike."""
 
 import itertools
-from collections.abc import Iterable
 from dataclasses import MISSING, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-from scipy.spatial import ConvexHull
-from scipy.spatial.transform import Rotation
-
 from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.declared import build, declare, plain_name, suggest
 from planner_loop_ros.core.errors import BadInput
 from planner_loop_ros.core.world.layout import DESK, Area, Layout, Obstacle, Place, Vec2, Vec3
-from planner_loop_ros.core.world.palette import RGB
-from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.sim.scenario import shapes, stacking
-from planner_loop_ros.sim.scenario.mjcf import read_model
-from planner_loop_ros.sim.scenario.rigid_body import Primitive, RigidBody
-from planner_loop_ros.sim.scenario.shapes import Color, Outline, Shape
+from planner_loop_ros.sim.scenario.entries import exactly_one, make_plain
+from planner_loop_ros.sim.scenario.rigid_body import Primitive
+from planner_loop_ros.sim.scenario.scene_object import SceneObject
+from planner_loop_ros.sim.scenario.shapes import Outline
+from planner_loop_ros.sim.scenario.table import FLOOR, TABLE, TABLE_TEXT
 
-TABLE = Area(at=(0.35, 0.0), size=(1.2, 1.2))
-TABLE_TOP = Primitive("box", (*TABLE.size, 0.05), (*TABLE.at, -0.025))
-FLOOR_Z = -0.75
-FLOOR = "floor"
 MAX_OBJECTS = 40
 MAX_EVENTS = 100
 MAX_FIXTURES = 16
 MAX_SEED = 2**32 - 1
 _ROBOT_BASE = Primitive("box", (0.24, 0.19, 0.14), (-0.04, 0.0, 0.07))
 _TOUCH_M = 0.0005
-_MAX_DROP_M = 0.5
-_SIZE_RANGE_M = (0.004, 0.5)
-_TABLE_TEXT = "the table spans x -0.25 to 0.95 and y -0.6 to 0.6"
-
-
-def _exactly_one(entry: object, keys: tuple[str, ...]) -> None:
-    given = [key for key in keys if getattr(entry, key) not in (None, "")]
-    if len(given) != 1:
-        raise BadInput(f"needs exactly one of {', '.join(keys)}; got {', '.join(given) or 'none'}")
-
-
-def _make_plain(entry: object, keys: tuple[str, ...]) -> None:
-    for key in keys:
-        object.__setattr__(entry, key, plain_name(getattr(entry, key)))
-
-
-@dataclass(frozen=True)
-class SceneObject:
-    name: str = declare(MISSING, "What events and the ground truth call it.")
-    shape: Shape = declare("box", "Its shape.")
-    size: Vec3 = declare((0.0, 0.0, 0.0), "Extent [x, y, z]; usual if unset.", *_SIZE_RANGE_M)
-    color: Color = declare("gray", "Its colour.")
-    at: Vec2 | None = declare(None, "Centre [x, y] on the table.")
-    on_top_of: str = declare("", "The object that it stands on, or in if that is hollow.")
-    yaw: float = declare(0.0, "Turn about the vertical, in radians.", -7, 7)
-    model: str = declare("", "An MJCF file of one body, in place of a shape.")
-    scale: float = declare(1.0, "How many times larger than its file the model is.", 0.001, 1000)
-    rpy: Vec3 | None = declare(None, "Turns about x, y and z, before `yaw`, as released.", -7, 7)
-    drop_from: float | None = declare(
-        None, "Height of its lowest point as released.", 0, _MAX_DROP_M
-    )
-
-    def __post_init__(self) -> None:
-        _make_plain(self, ("name", "on_top_of"))
-        if not 0 < len(self.name) <= 60 or not self.name.isprintable():
-            raise BadInput(f"name must be 1 to 60 printable characters, not {self.name!r:.60}")
-        _exactly_one(self, ("at", "on_top_of"))
-        if self.at and not TABLE.contains(*self.at):
-            raise BadInput(f"'{self.name}' at {list(self.at)} is off the table; {_TABLE_TEXT}")
-        if self.model:
-            self._measure_model()
-        else:
-            self._check_shape()
-
-    @cached_property
-    def body(self) -> RigidBody:
-        if not self.model:
-            return shapes.shape_body(self.shape, self.size, self.color)
-        body = read_model(Path(self.model), self.scale)
-        return body if self.color == SceneObject.color else body.painted(RGB[self.color])
-
-    @property
-    def is_released(self) -> bool:
-        """Whether physics decides where it ends up."""
-        return self.rpy is not None or self.drop_from is not None
-
-    @property
-    def rotation(self) -> Rotation:
-        return Rotation.from_euler("z", self.yaw) * Rotation.from_euler(
-            "xyz", self.rpy or (0, 0, 0)
-        )
-
-    @property
-    def lowest_centre_m(self) -> float:
-        """The height of its centre as it is set on the bare table, or released over it."""
-        below_m = self.size[2] / 2
-        if self.rpy:
-            below_m = -float(self.rotation.apply(self.body.corners)[:, 2].min())
-        return below_m + (self.drop_from or 0.0)
-
-    def parts_at(self, centre: Iterable[float], rotation: Rotation | None = None) -> list[Array]:
-        """The vertices of each convex part, in the base frame."""
-        turn, offset = self.rotation if rotation is None else rotation, np.array(list(centre))
-        return [turn.apply(part.vertices) + offset for part in self.body.parts]
-
-    def centre_above(self, at: Vec2, parts: list[Array]) -> Vec3:
-        """Where it is set down or released at `at`, given the parts of what is there."""
-        z = self.lowest_centre_m
-        return (*at, z + stacking.rise_m(self.parts_at((*at, z)), parts))
-
-    def _measure_model(self) -> None:
-        object.__setattr__(self, "model", str(self.model))
-        size = np.ptp(self.body.corners, axis=0)
-        if not _SIZE_RANGE_M[0] <= size.max() <= _SIZE_RANGE_M[1]:
-            raise BadInput(
-                f"the model {self.model} is {size.max():.3g} m long at scale {self.scale:g}; "
-                f"it must be from {_SIZE_RANGE_M[0]} to {_SIZE_RANGE_M[1]}"
-            )
-        object.__setattr__(self, "size", tuple(size.tolist()))
-
-    def _check_shape(self) -> None:
-        if self.scale != 1:
-            raise BadInput("`scale` goes with `model`; a shape has a `size`")
-        if not any(self.size):
-            object.__setattr__(self, "size", shapes.DEFAULT_SIZE[self.shape])
-        x, y, z = self.size
-        if self.shape in shapes.ROUND and x != y:
-            raise BadInput(
-                f"a {self.shape}'s size is [diameter, diameter, height], not {[x, y, z]}"
-            )
-        if self.shape == "pen" and not x > y == z:
-            raise BadInput(f"a pen's size is [length, diameter, diameter], not {[x, y, z]}")
-        if self.shape in shapes.HOLLOW and min(self.size) < 0.02:
-            raise BadInput(f"a {self.shape} must be at least 0.02 each way, not {[x, y, z]}")
-
-    def footprint(self, at: Vec2) -> list[Outline]:
-        if not (self.model or self.rpy):
-            return shapes.footprint(self.shape, self.size, at, self.yaw)
-        points = self.rotation.apply(self.body.corners)[:, :2]
-        return [points[ConvexHull(points).vertices] + at]
 
 
 @dataclass(frozen=True)
@@ -164,8 +45,8 @@ class Trigger:
     seconds: float | None = declare(None, "Time since the arm's first motion.", 0, 86400)
 
     def __post_init__(self) -> None:
-        _make_plain(self, ("approached", "lifted", "placed"))
-        _exactly_one(self, ("approached", "lifted", "placed", "seconds"))
+        make_plain(self, ("approached", "lifted", "placed"))
+        exactly_one(self, ("approached", "lifted", "placed", "seconds"))
 
 
 @dataclass(frozen=True)
@@ -175,7 +56,7 @@ class Reach:
 
     def __post_init__(self) -> None:
         if not TABLE.contains(*self.to):
-            raise BadInput(f"to {list(self.to)} is off the table; {_TABLE_TEXT}")
+            raise BadInput(f"to {list(self.to)} is off the table; {TABLE_TEXT}")
 
 
 @dataclass(frozen=True)
@@ -191,8 +72,8 @@ class Event:
     times: int = declare(1, "How often it can happen.", 1, 10000)
 
     def __post_init__(self) -> None:
-        _make_plain(self, ("move", "remove", "drop"))
-        _exactly_one(self, ("move", "remove", "add", "drop", "freeze_camera", "reach_in"))
+        make_plain(self, ("move", "remove", "drop"))
+        exactly_one(self, ("move", "remove", "add", "drop", "freeze_camera", "reach_in"))
         if bool(self.move) != (self.to is not None):
             raise BadInput("`move: NAME` and `to: [x, y]` go together")
 
@@ -315,7 +196,7 @@ class Scenario:
         }
         for name, (corners,) in outlines.items():
             if not all(TABLE.contains(x, y, _TOUCH_M) for x, y in corners):
-                raise BadInput(f"the place '{name}' reaches off the table; {_TABLE_TEXT}")
+                raise BadInput(f"the place '{name}' reaches off the table; {TABLE_TEXT}")
             if shapes.gap_m([corners], _outline(_ROBOT_BASE)) < 0:
                 raise BadInput(f"the place '{name}' overlaps the robot's base")
         for one, other in itertools.combinations(outlines, 2):

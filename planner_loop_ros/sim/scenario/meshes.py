@@ -72,6 +72,24 @@ def checked(mesh: TriangleMesh) -> TriangleMesh:
     return mesh if len(mesh.faces) else convex_hull(mesh.vertices)
 
 
+def obj_text(mesh: TriangleMesh) -> str:
+    """With a normal for each face, without which Gazebo neither lights a mesh nor loads it."""
+    a, b, c = mesh.vertices[mesh.faces].transpose(1, 0, 2)
+    normals = np.cross(b - a, c - a)
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), np.finfo(float).tiny)
+    lines = [f"v {x:.6f} {y:.6f} {z:.6f}" for x, y, z in mesh.vertices.tolist()]
+    lines += [f"vn {x:.4f} {y:.4f} {z:.4f}" for x, y, z in normals.tolist()]
+    if mesh.uv is not None:
+        lines += [f"vt {u:.5f} {v:.5f}" for u, v in mesh.uv.reshape(-1, 2).tolist()]
+    for index, face in enumerate(mesh.faces.tolist()):
+        corners = (
+            f"{vertex + 1}/{'' if mesh.uv is None else 3 * index + corner + 1}/{index + 1}"
+            for corner, vertex in enumerate(face)
+        )
+        lines.append(f"f {' '.join(corners)}")
+    return "\n".join(lines) + "\n"
+
+
 def _parse_obj(data: bytes) -> TriangleMesh:
     vertices: list[list[bytes]] = []
     coordinates: list[list[bytes]] = []

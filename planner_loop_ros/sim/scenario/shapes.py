@@ -1,4 +1,4 @@
-"""Each shape as primitive parts, which MuJoCo and Gazebo both build from."""
+"""Each shape as a rigid body, which MuJoCo and Gazebo both build."""
 
 import math
 from functools import lru_cache
@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from planner_loop_ros.core.world.layout import Place, Vec2, Vec3
 from planner_loop_ros.core.world.palette import RGB
-from planner_loop_ros.sim.scenario.rigid_body import Inertia, Primitive, RigidBody, Skin
+from planner_loop_ros.sim.scenario import labels, tools
+from planner_loop_ros.sim.scenario.meshes import convex_hull
+from planner_loop_ros.sim.scenario.rigid_body import Form, Inertia, Primitive, RigidBody, Skin
 
-Shape = Literal["box", "cylinder", "mug", "pen", "bottle", "bowl"]
+Shape = Literal["box", "cylinder", "mug", "pen", "bottle", "bowl", "screwdriver", "wrench"]
 Color = Literal[
     "red", "orange", "yellow", "green", "cyan", "blue",
     "purple", "pink", "brown", "black", "gray", "white",
@@ -26,11 +28,17 @@ DEFAULT_SIZE: dict[str, Vec3] = {
     "pen": (0.14, 0.012, 0.012),
     "bottle": (0.055, 0.055, 0.14),
     "bowl": (0.13, 0.13, 0.05),
+    "screwdriver": (0.18, 0.026, 0.026),
+    "wrench": (0.16, 0.036, 0.009),
 }
 ROUND = ("cylinder", "mug", "bottle", "bowl")
+RODS = ("pen", "screwdriver")
+LABELLED = ("box", "cylinder", "bottle")
 HOLLOW = ("mug", "bowl")
 WALL_M = 0.004
-BOWL_FOOT = 0.65
+_LABEL_SHARE = 0.7
+"""Of the height of the cylinder that it is on."""
+_BOWL_FOOT = 0.65
 """A bowl's diameter at the table, as a share of that at its rim."""
 _CERAMIC_KG_M3, _WOOD_KG_M3 = 1500, 600
 _MASS_RANGE_KG = (0.015, 1.0)
@@ -39,7 +47,7 @@ _HANDLE_REACH_M = 0.026
 _HANDLE_BAR_M = 0.009
 
 
-def parts(shape: Shape, size: Vec3) -> list[Primitive]:
+def _parts(shape: Shape, size: Vec3) -> list[Primitive]:
     """About the centre of `size`. A mug's handle sticks out beyond it, and a pen lies, along x."""
     width, depth, height = size
     if shape == "box" or shape == "cylinder":
@@ -55,18 +63,34 @@ def parts(shape: Shape, size: Vec3) -> list[Primitive]:
             Primitive("cylinder", (0.45 * width, 0.45 * width, 0.2 * height), (0, 0, 0.4 * height)),
         ]
     if shape == "bowl":
-        return _vessel(BOWL_FOOT * width, width, height)
+        return _vessel(_BOWL_FOOT * width, width, height)
     return _vessel(width, width, height) + _handle(width / 2, height)
 
 
 @lru_cache(maxsize=256)
-def shape_body(shape: Shape, size: Vec3, color: Color) -> RigidBody:
-    forms = parts(shape, size)
+def shape_body(
+    shape: Shape, size: Vec3, color: Color, cap: Color | None = None, label: str = ""
+) -> RigidBody:
+    rgb = RGB[color]
+    if shape == "screwdriver":
+        return tools.screwdriver(size, rgb)
+    if shape == "wrench":
+        return tools.wrench(size, tools.STEEL_RGB if color == "gray" else rgb)
+    primitives = _parts(shape, size)
+    skins = [Skin(part, rgb) for part in primitives]
+    if cap:
+        trunk, _, neck = primitives
+        skins[1:] = [Skin(_shoulder(trunk, neck), rgb), Skin(neck, RGB[cap])]
+    forms = tuple(skin.form for skin in skins)
+    if label and shape == "box":
+        skins = [labels.printed_box(size, labels.artwork(label, rgb))]
+    elif label:
+        art = labels.artwork(label, RGB[cap or color])
+        skins.append(labels.sleeve(primitives[0], art, _LABEL_SHARE))
     volume = Inertia.total(map(Inertia.of, forms))
     density = _CERAMIC_KG_M3 if shape in HOLLOW else _WOOD_KG_M3
     mass_kg = float(np.clip(density * volume.mass_kg, *_MASS_RANGE_KG))
-    skins = tuple(Skin(form, RGB[color]) for form in forms)
-    return RigidBody(tuple(forms), skins, volume.weighing(mass_kg))
+    return RigidBody(forms, tuple(skins), volume.weighing(mass_kg))
 
 
 def rim_parts(place: Place) -> list[Primitive]:
@@ -96,6 +120,13 @@ def _beyond(outline: Outline, other: Outline) -> float:
     edges = np.roll(outline, -1, axis=0) - outline
     outwards = edges[:, ::-1] * (1, -1) / np.linalg.norm(edges, axis=1, keepdims=True)
     return float(((other @ outwards.T).min(axis=0) - (outline * outwards).sum(axis=1)).max())
+
+
+def _shoulder(trunk: Primitive, neck: Primitive) -> Form:
+    """The cone from the top of one upright cylinder to the foot of another."""
+    lower, upper = trunk.vertices, neck.vertices
+    rims = [lower[lower[:, 2] > trunk.at[2]], upper[upper[:, 2] < neck.at[2]]]
+    return convex_hull(np.vstack(rims))
 
 
 def _vessel(foot_m: float, rim_m: float, height_m: float) -> list[Primitive]:

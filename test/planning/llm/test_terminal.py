@@ -8,6 +8,7 @@ import sys
 
 import yaml
 
+from planner_loop_ros.config.share import share_dir
 from test.planning.llm.scripted import ScriptedServer, goal, good_model
 
 TASK = "I want the green block in the tray"
@@ -21,7 +22,13 @@ def test_a_models_goal_runs_once_the_operator_says_yes(tmp_path):
         given = {"planner": {"kind": "llm"}, "llm": llm, "journal": {"directory": str(tmp_path)}}
         (params := tmp_path / "params.yaml").write_text(yaml.safe_dump(given))
         command = [sys.executable, "-m", "planner_loop_ros.cli.main", "sim", "--json"]
-        command += ["--task", TASK, "--params", params]
+        command += [
+            share_dir() / "config/scenarios/blocks.yaml",
+            "--task",
+            TASK,
+            "--params",
+            params,
+        ]
         with subprocess.Popen(command, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE) as cli:
             os.close(theirs)
             shown = b""
