@@ -20,6 +20,13 @@ from planner_loop_ros.perception.tracking.tracker import Tracker
 
 MAX_HEIGHT_M = 0.6
 OVERHANG_M = 0.2
+OUTLINE_SLACK_M = 0.005
+MIN_SHARE_ON_TABLE = 0.3
+FOOT_SLACK_M, FOOT_PER_MIN_HEIGHT = 0.015, 2
+MIN_FOOT_SHARE, MAX_LOW_SHARE = 0.02, 0.5
+STRIDE = 4
+MAX_BARE_PARTS = 10
+_MIN_BARE = np.ones((5, 5), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -48,18 +55,18 @@ def take_snapshot(frame: Frame) -> Snapshot:
 
 def _on_table(cloud: Cloud, raised: Array) -> Array:
     """The heaps that stand within the outline of the table, which its bare parts give."""
-    coarse = np.s_[::4, ::4]
-    level = cloud.valid[coarse] & (np.abs(cloud.height_m[coarse]) < cloud.min_height_m)
+    coarse = np.s_[::STRIDE, ::STRIDE]
+    level: Array = cloud.valid[coarse] & (np.abs(cloud.height_m[coarse]) < cloud.min_height_m)
     # Where the table's plane cuts a wall or a chair it leaves only a line.
-    level = cv2.morphologyEx(level.view(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-    bare, count = islands(level.view(bool), int(level.sum()) // 10)
+    level = cv2.morphologyEx(level.view(np.uint8), cv2.MORPH_OPEN, _MIN_BARE)
+    bare, count = islands(level.view(bool), int(level.sum()) // MAX_BARE_PARTS)
     if not count:
         return np.zeros_like(cloud.raised)
     rows, cols = pixels_of((bare > 0) & ~cv2.erode(level, SQUARE, borderValue=(0,)).view(bool))
     # The table is taken to run on toward the camera, under things that the view's edge cuts.
-    spots = np.vstack([cloud.points(rows * 4, cols * 4), cloud.pose[:3, 3]])
+    spots = np.vstack([cloud.points(rows * STRIDE, cols * STRIDE), cloud.pose[:3, 3]])
     outline = cv2.convexHull(spots[:, :2].astype(np.float32))
-    corners = cv2.approxPolyDP(outline, 0.005, True)[:, 0]
+    corners = cv2.approxPolyDP(outline, OUTLINE_SLACK_M, True)[:, 0]
     outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * np.array([1, -1], np.float32)
     outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
 
@@ -71,5 +78,11 @@ def _on_table(cloud: Cloud, raised: Array) -> Array:
     mask = np.zeros_like(cloud.raised)
     mask[rows, cols] = True
     heaps = cv2.connectedComponents(mask.view(np.uint8))[1][rows, cols]
-    mask[rows, cols] = (np.bincount(heaps, outside_m < 0) > 0.3 * np.bincount(heaps))[heaps]
+    sizes = np.bincount(heaps)
+    stands = np.bincount(heaps, outside_m < 0) > MIN_SHARE_ON_TABLE * sizes
+    # A thing in a corner of the view hides the table there, but its foot is on the outline.
+    low = cloud.height_m[rows, cols] < FOOT_PER_MIN_HEIGHT * cloud.min_height_m
+    feet = np.bincount(heaps, low & (outside_m < FOOT_SLACK_M))
+    stands |= (feet > MIN_FOOT_SHARE * sizes) & (np.bincount(heaps, low) < MAX_LOW_SHARE * sizes)
+    mask[rows, cols] = stands[heaps]
     return mask

@@ -44,6 +44,11 @@ def test_the_count_holds_when_the_frame_is_varied(name, vary):
     assert len(take_snapshot(vary(d435(name))).look.objects) == len(THINGS[name])
 
 
+def test_a_thing_in_a_corner_of_the_view_is_on_the_table():
+    mask = take_snapshot(cropped(d435("painted_bottles"), left=0, top=60, right=1220)).mask
+    assert mask[170, 1150] > 0
+
+
 def test_a_wall_that_fills_most_of_the_view_is_not_the_table():
     mask = take_snapshot(cropped(d435("notebook"), left=0, top=0, right=760)).mask
     assert mask[490, 390] > 0

@@ -13,6 +13,7 @@ from planner_loop_ros.perception.geometry import Array
 MAX_PIXELS = 4096 * 3072
 MIN_SIDE_PX = 32
 MAX_DEPTH_M = 20.0
+ASPECT_TOLERANCE = 0.01
 REGISTER_ADVICE = "turn on the driver's depth alignment, or use depth_image_proc's register node"
 _COEFFICIENTS = {
     "plumb_bob": (4, 5, 8, 12, 14),
@@ -94,7 +95,7 @@ def _text(size: tuple[int, ...]) -> str:
 
 
 def _same_aspect(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    return abs(one[0] * other[1] / (one[1] * other[0]) - 1) < 0.01
+    return abs(one[0] * other[1] / (one[1] * other[0]) - 1) < ASPECT_TOLERANCE
 
 
 def _matrix_at(calibration: Calibration, size: tuple[int, ...]) -> Array:

@@ -9,8 +9,16 @@ from planner_loop_ros.perception.camera.frame import Frame
 from planner_loop_ros.perception.camera.holes import fill_holes
 from planner_loop_ros.perception.geometry import NEAREST_M, Array, project, unproject
 
-MIN_HEIGHT_M = 0.0025
+MIN_HEIGHT_M, ALWAYS_RAISED_M, RAISED_SIGMAS = 0.0025, 0.01, 4
 MAX_TABLE_ROUGHNESS_M = 0.012
+NOISE_STRIDE, NOISE_SIGMAS, SIGMA_PER_MEDIAN = 9, 2, 1.48
+SMOOTHING_PX, SMOOTHING_SIGMA_PX = 5, 2.0
+SMOOTHED_SIGMAS, MIN_SMOOTHED_M = 2.5, 0.0005
+"""Smoothing evens out steps in depth up to this many times the noise, or this small."""
+MAX_SLOPE = 4
+SIGHT_SLACK_M = 0.005
+MIN_FALL = 0.05
+"""Rays nearer the horizon than this never meet the table in range."""
 UP = np.array([0.0, 0.0, 1.0])
 SQUARE = np.ones((3, 3), np.uint8)
 
@@ -38,30 +46,33 @@ class Cloud:
         rise = self.rays_along(UP)
         camera_height_m = np.float32(pose[2, 3] - table_z)
 
-        coarse = np.s_[::9, ::9]
+        coarse = np.s_[::NOISE_STRIDE, ::NOISE_STRIDE]
         heights = raw_m[coarse] * rise[coarse] + camera_height_m
         on_table = np.abs(heights) < MAX_TABLE_ROUGHNESS_M
-        self.noise_m = _sigma((heights / np.minimum(rise[coarse], -0.05))[on_table])
-        self.depth_m = cv2.bilateralFilter(raw_m, 5, max(2.5 * self.noise_m, 0.0005), 2.0)
-        self.height_m = self.depth_m * rise + camera_height_m
-        self.min_height_m = float(
-            np.clip(4 * _sigma(self.height_m[coarse][on_table]), MIN_HEIGHT_M, 0.01)
-        )
+        self.noise_m = _sigma((heights / np.minimum(rise[coarse], -MIN_FALL))[on_table])
+        smoothed_m = max(SMOOTHED_SIGMAS * self.noise_m, MIN_SMOOTHED_M)
+        self.depth_m = cv2.bilateralFilter(raw_m, SMOOTHING_PX, smoothed_m, SMOOTHING_SIGMA_PX)
+        self.height_m = np.multiply(self.depth_m, rise, out=rise)
+        self.height_m += camera_height_m
+        rough_m = RAISED_SIGMAS * _sigma(self.height_m[coarse][on_table])
+        self.min_height_m = float(np.clip(rough_m, MIN_HEIGHT_M, ALWAYS_RAISED_M))
         self.valid = (raw_m > 0) & ~self._flying()
         self.raised = self.valid & (self.height_m > self.min_height_m)
 
     def step_m(self, depth_m: Array) -> Array:
         """The largest change of depth between neighbouring pixels of one surface."""
-        return depth_m * np.float32(4 / self.focal_px) + np.float32(2 * self.noise_m)
+        step_m = depth_m * np.float32(MAX_SLOPE / self.focal_px)
+        step_m += np.float32(NOISE_SIGMAS * self.noise_m)
+        return step_m
 
     def points(self, rows: Array, cols: Array) -> Array:
         return unproject(rows, cols, self.depth_m[rows, cols], self.intrinsics, self.pose)
 
-    def distance_m(self, point: Array, normal: Array) -> Array:
+    def distance_m(self, point: Array, normal: Array, pixels: tuple[slice, slice]) -> Array:
         """For each pixel, how far its reading lies from a plane, on the side of the normal."""
         offset_m = np.float32((self.pose[:3, 3] - point) @ normal)
-        distance_m = self.rays_along(normal)
-        distance_m *= self.depth_m
+        distance_m = self.rays_along(normal, pixels)
+        distance_m *= self.depth_m[pixels]
         distance_m += offset_m
         return distance_m
 
@@ -83,7 +94,7 @@ class Cloud:
         flat = pixels[0] * width + pixels[1]
         read = in_view & self.valid.take(flat)
         beyond_m = self.depth_m.take(flat) - depth_m
-        slack_m = 0.005 + 2 * self.noise_m
+        slack_m = SIGHT_SLACK_M + NOISE_SIGMAS * self.noise_m
         # Bare table rules out even a point too low for depth alone to tell.
         empty = read & ((beyond_m > slack_m) | (~self.raised.take(flat) & (beyond_m > 0)))
         screened = read & (beyond_m < -slack_m)
@@ -102,4 +113,4 @@ class Cloud:
 
 
 def _sigma(errors: Array) -> float:
-    return 1.48 * float(np.median(np.abs(errors))) if errors.size else 0.0
+    return SIGMA_PER_MEDIAN * float(np.median(np.abs(errors))) if errors.size else 0.0

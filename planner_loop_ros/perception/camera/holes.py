@@ -14,6 +14,8 @@ MAX_SLOPE = 2.5
 def fill_holes(depth_m: Array, color: Array, focal_px: float) -> Array:
     """Wider gaps, and those of another colour, stay unknown: something may be in them."""
     valid = (depth_m > 0).view(np.uint8)
+    if valid.all():
+        return depth_m
     kernel = np.ones((MAX_GAP_PX, MAX_GAP_PX), np.uint8)
     narrow = cv2.morphologyEx(valid, cv2.MORPH_CLOSE, kernel) > valid
     narrow[:MAX_GAP_PX] = narrow[-MAX_GAP_PX:] = False

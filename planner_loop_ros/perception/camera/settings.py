@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from planner_loop_ros.core.declared import declare
 from planner_loop_ros.core.errors import BadInput
 
+UNIT_TOLERANCE = 0.02
+
 
 @dataclass(frozen=True)
 class CameraSettings:
@@ -26,6 +28,6 @@ class CameraSettings:
 
     def __post_init__(self) -> None:
         if self.pose and (
-            len(self.pose) != 7 or abs(sum(part**2 for part in self.pose[3:]) - 1) > 0.02
+            len(self.pose) != 7 or abs(sum(part**2 for part in self.pose[3:]) - 1) > UNIT_TOLERANCE
         ):
             raise BadInput("pose must be [x, y, z, qx, qy, qz, qw], with a unit quaternion")

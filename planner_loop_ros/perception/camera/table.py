@@ -12,8 +12,9 @@ from planner_loop_ros.perception.camera.masks import beyond_cell
 from planner_loop_ros.perception.geometry import Array, pixels_of, principal_axes, unproject
 
 SAMPLES = 3000
-TRIALS = 80
+TRIALS, TRIAL_STRIPS, VOTERS, REFITS = 80, 4, 500, 4
 ON_PLANE_M = 0.006
+SLAB_SIGMAS, MIN_SLAB_M, MAX_SLAB_M = 3, 0.001, 2 * ON_PLANE_M
 MIN_SHARE_OF_VIEW = 0.02
 MIN_SHARE_OF_DESK = 0.15
 MAX_TILT_RAD = np.radians(3)
@@ -45,7 +46,7 @@ def level_pose(frame: Frame, layout: Layout, tolerance_m: float) -> Array:
     points = points[beyond_cell(layout, points) < 0]
     table_z = layout.desk.z
     enough = max(MIN_SHARE_OF_VIEW * SAMPLES, MIN_SHARE_OF_DESK * len(points))
-    near = points[np.abs(points[:, 2] - table_z) < tolerance_m + 2 * ON_PLANE_M]
+    near = points[np.abs(points[:, 2] - table_z) < tolerance_m + MAX_SLAB_M]
     plane = _largest_plane(near if len(near) >= enough else points, frame.camera_pose[:3, 3])
     if plane is None or len(plane.inliers) < enough:
         raise Fault(
@@ -76,7 +77,7 @@ def pose_over_table(frame: Frame) -> Array:
         if planes and len(plane.inliers) < MIN_SHARE_OF_WALL * len(planes[0].inliers):
             break
         planes.append(plane)
-        rest = rest[np.abs(plane.heights_m(rest)) > 2 * ON_PLANE_M]
+        rest = rest[np.abs(plane.heights_m(rest)) > MAX_SLAB_M]
     if not planes:
         raise Fault("the depth image shows no table")
     table = planes[0]
@@ -91,7 +92,7 @@ def _stands_on(wall: Plane, table: Plane, points: Array) -> bool:
     if abs(wall.normal @ table.normal) > MAX_SKEW:
         return False
     # The top of a box has the table below it, where a table has little of a wall.
-    if np.mean(table.heights_m(wall.inliers) < -2 * ON_PLANE_M) > MAX_SHARE_BELOW:
+    if np.mean(table.heights_m(wall.inliers) < -MAX_SLAB_M) > MAX_SHARE_BELOW:
         return False
     if table.normal[1] > wall.normal[1] - MIN_UPWARD or table.normal[2] > -MIN_UPWARD:
         return False
@@ -122,21 +123,22 @@ def _largest_plane(points: Array, camera_at: Array) -> Plane | None:
         return None
     random = np.random.default_rng(0)
     # Samples near each other in the list are near in the image, so likelier on one surface.
-    spread = random.integers(0, len(points) // 4 + 1, (3, TRIALS))
+    spread = random.integers(0, len(points) // TRIAL_STRIPS + 1, (3, TRIALS))
     a, b, c = points[(random.integers(0, len(points), TRIALS) + spread) % len(points)]
     normals = np.cross(b - a, c - a)
     lengths = np.linalg.norm(normals, axis=1)
     normals /= np.maximum(lengths, 1e-12)[:, None]
-    voters = points[:: len(points) // 500 + 1]
+    voters = points[:: len(points) // VOTERS + 1]
     votes = (np.abs(voters @ normals.T - (a * normals).sum(axis=1)) < ON_PLANE_M).sum(axis=0)
     best = np.argmax(votes * (lengths > 1e-9))
     point, normal, slab_m = a[best], normals[best], ON_PLANE_M
-    for _ in range(4):
+    for _ in range(REFITS):
         inliers = points.compress(np.abs(points @ normal - point @ normal) < slab_m, axis=0)
         if len(inliers) < 3:
             return None
         point, variances, axes = principal_axes(inliers)
-        normal, slab_m = axes[2], min(max(3 * variances[2] ** 0.5, 0.001), 2 * ON_PLANE_M)
+        normal = axes[2]
+        slab_m = min(max(SLAB_SIGMAS * variances[2] ** 0.5, MIN_SLAB_M), MAX_SLAB_M)
     return Plane(point, normal * np.sign((camera_at - point) @ normal), inliers)
 
 

@@ -19,6 +19,12 @@ MAX_SHADING = np.log(1.8)
 PATTERN_M, PATTERN_CONTRAST, MAX_PATTERN_SHARE = 0.003, 12, 0.35
 MIN_PATTERN_M2 = 0.01
 """On anything smaller, the edges of faces change lightness as often as a pattern does."""
+TINT_SAMPLES, SHADE_SAMPLES, SHADE_LEVELS = 1500, 500, 21
+RARE_TINT_SHARE, COMMON_TINT_SHARE, MAX_OFF_TINT_SHARE = 0.005, 0.15, 0.5
+SHADE_GAP, MAX_SHARE_IN_GAP = 0.04, 0.02
+"""Two shades are apart if next to no pixel has a lightness this near a level between them."""
+BLEND_PX = 4
+ONE_OUTLIER_IN = 40
 _PAIR = np.ones((2, 2), np.uint8)
 
 
@@ -40,7 +46,7 @@ def plain_regions(patch: Patch, mask: Array) -> list[tuple[Array, PlainColor]]:
     """`mask` as one region for each colour, or nothing if it is textured."""
     inner = cv2.erode(mask.view(np.uint8), SQUARE).view(bool)
     rows, cols = np.divmod(
-        thin(np.flatnonzero(inner if inner.any() else mask), 1500), mask.shape[1]
+        thin(np.flatnonzero(inner if inner.any() else mask), TINT_SAMPLES), mask.shape[1]
     )
     centers = _main_tints(tint(patch.color[rows, cols]))
     if not centers:
@@ -64,7 +70,7 @@ def plain_regions(patch: Patch, mask: Array) -> list[tuple[Array, PlainColor]]:
         return []
     if len(plain_colors) == 1:
         return [(mask, plain_colors[0])]
-    labels = patch.spread(seeds, mask, 4, patch.tints + light)
+    labels = patch.spread(seeds, mask, BLEND_PX, patch.tints + light)
     return [(labels == number, plain_color) for number, plain_color in enumerate(plain_colors, 1)]
 
 
@@ -83,11 +89,14 @@ def _main_tints(tints: Array) -> list[complex]:
     """The tints that make up the sample, or none if a common one is not uniform."""
     centers: list[complex] = []
     count = len(tints)
-    while len(tints) > count / 200 and len(centers) < MAX_TINTS:
+    while len(tints) > count * RARE_TINT_SHARE and len(centers) < MAX_TINTS:
         centers.append(commonest_tint(tints))
         away = np.abs(tints - centers[-1])
         near = away[away < SAME_TINT]
-        if len(near) > 0.15 * count and np.mean(near > MAX_TINT_SPREAD) > 0.5:
+        if (
+            len(near) > COMMON_TINT_SHARE * count
+            and np.mean(near > MAX_TINT_SPREAD) > MAX_OFF_TINT_SHARE
+        ):
             return []
         tints = tints[away >= SAME_TINT]
     return centers
@@ -101,8 +110,9 @@ def _shades(light: Array, mask: Array, inner: Array, min_pixels: int) -> list[Ar
     darkest, lightest = _range(values)
     if lightest - darkest < MAX_SHADING:
         return [mask]
-    levels = np.linspace(darkest, lightest, 21)[1:-1]
-    gaps = levels[np.mean(np.abs(thin(values, 500) - levels[:, None]) < 0.04, axis=1) < 0.02]
+    levels = np.linspace(darkest, lightest, SHADE_LEVELS)[1:-1]
+    at_level = np.abs(thin(values, SHADE_SAMPLES) - levels[:, None]) < SHADE_GAP
+    gaps = levels[at_level.mean(axis=1) < MAX_SHARE_IN_GAP]
     if not len(gaps):
         return [mask]
 
@@ -123,6 +133,6 @@ def _shades(light: Array, mask: Array, inner: Array, min_pixels: int) -> list[Ar
 
 
 def _range(values: Array) -> tuple[float, float]:
-    ordered = np.sort(thin(values, 500))
-    trim = len(ordered) // 40
+    ordered = np.sort(thin(values, SHADE_SAMPLES))
+    trim = len(ordered) // ONE_OUTLIER_IN
     return float(ordered[trim]), float(ordered[-1 - trim])

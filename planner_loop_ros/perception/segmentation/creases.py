@@ -10,7 +10,9 @@ from planner_loop_ros.perception.camera.cloud import SQUARE
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.segmentation.patch import Patch, islands, pad
 
-SPAN_M = 0.008
+SPAN_M, MIN_SPAN_PX, MAX_SPAN_PX = 0.008, 3, 8
+DIAGONAL_SPAN = 0.75
+REGROW_SPANS = 3
 NECK_M = 0.018
 MIN_SMOOTH_SHARE = 0.5
 MIN_FOLD_RAD = np.radians(35)
@@ -18,7 +20,7 @@ MIN_NEAR_FOLD_RAD = np.radians(55)
 
 
 def span_px(patch: Patch) -> int:
-    return int(np.clip(round(SPAN_M / patch.pixel_m), 3, 8))
+    return int(np.clip(round(SPAN_M / patch.pixel_m), MIN_SPAN_PX, MAX_SPAN_PX))
 
 
 def creases(patch: Patch) -> Array:
@@ -33,7 +35,7 @@ def creases(patch: Patch) -> Array:
     # No reading compares as false, so that a hole makes no crease.
     padded = pad(depth_m, span)
     padded[padded == 0] = np.nan
-    slant = round(span * 0.75)
+    slant = round(span * DIAGONAL_SPAN)
     found = np.zeros(depth_m.shape, bool)
     lines = [(0, span), (span, 0), (slant, slant), (slant, -slant)]
     # A ledge narrower than the span shows only to nearer neighbours.
@@ -54,7 +56,7 @@ def convex_parts(patch: Patch, mask: Array, cuts: Array) -> list[Array]:
     opened = cv2.morphologyEx((mask & ~cuts).view(np.uint8), cv2.MORPH_OPEN, SQUARE)
     cores, count = islands(opened.view(bool), patch.min_pixels)
     lobes, lobe_count = cut_necks(cores, count, NECK_M / 2 / patch.pixel_m, patch.min_pixels)
-    labels = patch.spread(lobes, mask, 3 * span_px(patch), patch.depth_m)
+    labels = patch.spread(lobes, mask, REGROW_SPANS * span_px(patch), patch.depth_m)
     if lobe_count > count:
         labels, count = _rejoin(labels, lobe_count, cores > 0)
     rest, extra = islands(mask & (labels == 0), patch.min_pixels // 2, connectivity=8)

@@ -12,14 +12,43 @@ from planner_loop_ros.perception.segmentation.segment import segment_image, thin
 from planner_loop_ros.perception.segmentation.shapes import MIN_NAMED_WIDTH_M, fit_circle
 
 TOUCH_M = 0.012
-SCRAP_M2 = 3e-4
+SCRAP_M2, MAX_SCRAP_M2, SCRAP_SHARE = 3e-4, 9e-4, 0.1
 SAME_TOP_M = 0.008
 MAX_HIDDEN_M = 0.2
 """The longest stretch of one object that may be out of sight between two of its parts."""
 MAX_UNREAD_M = 0.03
 FOOT_M = 0.003
-MIN_LIKENESS, SAME_PRINT = 0.25, 0.6
+MIN_LIKENESS, MIN_LINK_LIKENESS, SAME_PRINT = 0.25, 0.4, 0.6
 MIN_HOLLOW_SHARE = 0.5
+SLACK_M, LEVEL_M, NEAR_M = 0.003, 0.005, 0.02
+HALF_DIAGONAL = 0.71
+MAX_NEIGHBOURS = 8
+MIN_TEXTURED_AREA_M2 = 2 * MIN_AREA_M2
+
+# The ring that the brims of one vessel make.
+BRIM_STEP_M, IN_MOUTH_M = 0.025, 0.002
+MIN_BRIM_POINTS, BRIM_SAMPLES, BRIM_FIT_SHARE = 5, 60, 0.75
+MIN_MOUTH_RADIUS_M, MAX_RADIUS_PER_LENGTH = 0.015, 0.75
+RING_SLACK_PER_M, MIN_RING_SHARE = 0.05, 0.65
+
+# The most that a handle measures: in metres, or as a share of its body if that is more.
+HANDLE_WIDTH_M, HANDLE_WIDTH_SHARE = 0.024, 0.2
+HANDLE_LENGTH_M, HANDLE_LENGTH_SHARE = 0.05, 0.5
+HANDLE_AREA_SHARE = 0.6
+HANDLE_CLEARANCE_M, HANDLE_INSET_M, HANDLE_REACH_M = 0.007, 0.02, 0.04
+THIN_HANDLE_M, UPRIGHT_PER_WIDTH = 0.016, 2.5
+
+# How much of a part lies within the other's outline, seen from above.
+MIN_SHADED_SHARE, MIN_FLOOR_SHARE, MIN_NECK_SHARE = 0.8, 0.6, 0.9
+MIN_STACKED_HEIGHT_M, NECK_GAP_M = 0.012, 0.02
+MAX_ROD_WIDTH_M, ROD_SAMPLES = 1.5 * MIN_NAMED_WIDTH_M, 100
+
+# The lines along which a hidden link between two parts is looked for.
+LINK_LINES, LINE_SAMPLES = 16, 24
+_LINK_STEPS = np.linspace(0.02, 0.98, 32)
+MIN_BETWEEN_SHARE, MIN_HIDDEN_SHARE, MAX_SHARE_IN_SCREEN = 0.02, 0.6, 0.4
+MAX_EMPTY_SHARE, MAX_EMPTY_LINE_SHARE = 0.1, 0.15
+MIN_PARALLEL, FACE_SLACK_PER_M = np.cos(np.radians(15)), 0.02
 
 
 def join(cloud: Cloud, parts: list[Piece]) -> list[Piece]:
@@ -52,24 +81,29 @@ class _Scene:
 
     def hides_link(self, one: Piece, other: Piece, ends: tuple[Array, Array]) -> bool:
         """Whether lines between `ends` could all run through one solid that is partly hidden."""
-        starts, stops = (thin(points, 16) for points in ends)
-        starts, stops = np.resize(starts, (16, 3)), np.resize(stops, (16, 3))
-        steps = np.linspace(0.02, 0.98, 32)[:, None, None]
+        starts, stops = (thin(points, LINK_LINES) for points in ends)
+        starts, stops = np.resize(starts, (LINK_LINES, 3)), np.resize(stops, (LINK_LINES, 3))
+        steps = _LINK_STEPS[:, None, None]
         samples = (starts * (1 - steps) + stops * steps).reshape(-1, 3)
         sight = self.cloud.sight(samples)
         met = self.image[sight.pixels]
         between = ~np.isin(met, np.concatenate([self.image[one.pixels], self.image[other.pixels]]))
-        if between.mean() < 0.02 or sight.empty.sum() > 0.1 * between.sum():
+        if (
+            between.mean() < MIN_BETWEEN_SHARE
+            or sight.empty.sum() > MAX_EMPTY_SHARE * between.sum()
+        ):
             return False
         behind = between & sight.screened & (met > 0)
-        if behind.sum() < 0.6 * between.sum():
+        if behind.sum() < MIN_HIDDEN_SHARE * between.sum():
             unread = between & ~sight.screened & ~sight.surface
-            return bool(unread.sum() > 0.6 * between.sum() and one.gap_m(other) < MAX_UNREAD_M)
+            return bool(
+                unread.sum() > MIN_HIDDEN_SHARE * between.sum() and one.gap_m(other) < MAX_UNREAD_M
+            )
         # What hides the link must stand before it or over it, not between the two.
         screen, hidden = self.parts[np.bincount(met[behind]).argmax() - 1], samples[behind]
         return bool(
             screen.bottom > np.median(hidden[:, 2]) - SAME_TOP_M
-            or screen.share_over(hidden, -0.003) < 0.4
+            or screen.share_over(hidden, -SLACK_M) < MAX_SHARE_IN_SCREEN
         )
 
 
@@ -78,17 +112,20 @@ def _nearest_first(small: Piece, parts: list[Piece]) -> list[int]:
         return []
     apart_m = np.hypot(*(np.array([part.middle for part in parts]) - small.middle).T)
     gaps_m = apart_m - (np.array([part.length for part in parts]) + small.length) / 2
-    return [int(index) for index in np.argsort(apart_m)[:8] if gaps_m[index] < MAX_HIDDEN_M]
+    return [
+        int(index) for index in np.argsort(apart_m)[:MAX_NEIGHBOURS] if gaps_m[index] < MAX_HIDDEN_M
+    ]
 
 
 def _is_speck(part: Piece) -> bool:
     firm = int(part.segment.firm.sum())
-    least_m2 = MIN_AREA_M2 if part.plain_color else 2 * MIN_AREA_M2
+    least_m2 = MIN_AREA_M2 if part.plain_color else MIN_TEXTURED_AREA_M2
     return firm < MIN_PIXELS or firm * part.pixel_m**2 < least_m2
 
 
 def _one_thing(large: Piece, small: Piece, scene: _Scene) -> bool:
-    near = np.hypot(*(large.middle - small.middle)) < 0.71 * (large.length + small.length) + 0.02
+    reach_m = HALF_DIAGONAL * (large.length + small.length) + NEAR_M
+    near = np.hypot(*(large.middle - small.middle)) < reach_m
     if large.plain_color and small.plain_color:
         if not large.plain_color.same_tint(small.plain_color):
             return False
@@ -108,21 +145,29 @@ def _one_thing(large: Piece, small: Piece, scene: _Scene) -> bool:
 
 def _one_vessel(one: Piece, other: Piece) -> bool:
     """The near outside and far inside of a mug or bowl: their top edges make one ring."""
-    if abs(one.top - other.top) > 0.025 or min(len(one.brim), len(other.brim)) < 5:
+    if (
+        abs(one.top - other.top) > BRIM_STEP_M
+        or min(len(one.brim), len(other.brim)) < MIN_BRIM_POINTS
+    ):
         return False
     if np.hypot(*(one.middle - other.middle)) > max(one.length, other.length):
         return False
-    brims = [thin(part.brim, 60) for part in (one, other)]
+    brims = [thin(part.brim, BRIM_SAMPLES) for part in (one, other)]
     both = np.concatenate(brims)
     for start in (both, *brims):
         center, radius = fit_circle(start)
         errors = np.abs(np.hypot(*(both - center).T) - radius)
-        center, radius = fit_circle(both[errors <= np.sort(errors)[len(errors) * 3 // 4]])
-        if 0.015 < radius < 0.75 * max(one.length, other.length) and all(
-            np.mean(np.abs(np.hypot(*(brim - center).T) - radius) < 0.003 + 0.05 * radius) > 0.65
+        center, radius = fit_circle(
+            both[errors <= np.sort(errors)[int(len(errors) * BRIM_FIT_SHARE)]]
+        )
+        slack_m = SLACK_M + RING_SLACK_PER_M * radius
+        if MIN_MOUTH_RADIUS_M < radius < MAX_RADIUS_PER_LENGTH * max(
+            one.length, other.length
+        ) and all(
+            np.mean(np.abs(np.hypot(*(brim - center).T) - radius) < slack_m) > MIN_RING_SHARE
             for brim in brims
         ):
-            mouth = np.array([[*center, max(one.top, other.top) - 0.002]])
+            mouth = np.array([[*center, max(one.top, other.top) - IN_MOUTH_M]])
             return not one.cloud.sight(mouth).surface[0]
     return False
 
@@ -140,13 +185,14 @@ def _side_by_side(large: Piece, small: Piece) -> bool:
 def _shaded_face(large: Piece, small: Piece) -> bool:
     """A face in shadow ends at the same top as the lit ones, within the same outline."""
     return abs(large.top - small.top) < SAME_TOP_M and (
-        large.share_over(small.points) > 0.8 or small.share_over(large.points) > 0.8
+        large.share_over(small.points) > MIN_SHADED_SHARE
+        or small.share_over(large.points) > MIN_SHADED_SHARE
     )
 
 
 def _scrap(large: Piece, small: Piece) -> bool:
     """A dent, a glint or a flap of a textured thing."""
-    limit_m2 = np.clip(0.1 * large.area_m2, SCRAP_M2, 3 * SCRAP_M2)
+    limit_m2 = np.clip(SCRAP_SHARE * large.area_m2, SCRAP_M2, MAX_SCRAP_M2)
     return small.area_m2 < limit_m2 and small.plain_color is None and large.gap_m(small) < TOUCH_M
 
 
@@ -162,28 +208,36 @@ def _one_body(large: Piece, small: Piece) -> bool:
 def _handle(large: Piece, small: Piece) -> bool:
     """A thin piece beside a body and below its top: clear of the table, or else upright."""
     table_z = large.cloud.table_z
-    upright = small.plain_color is not None and small.top - table_z > 2.5 * small.width
+    upright = (
+        small.plain_color is not None and small.top - table_z > UPRIGHT_PER_WIDTH * small.width
+    )
     if not (
-        small.area_m2 < 0.6 * large.area_m2
-        and small.width < max(0.024, 0.2 * large.width)
-        and small.length < max(0.05, 0.5 * large.length)
-        and (small.bottom > table_z + 0.007 or upright)
-        and small.top < large.top + 0.005
+        small.area_m2 < HANDLE_AREA_SHARE * large.area_m2
+        and small.width < max(HANDLE_WIDTH_M, HANDLE_WIDTH_SHARE * large.width)
+        and small.length < max(HANDLE_LENGTH_M, HANDLE_LENGTH_SHARE * large.length)
+        and (small.bottom > table_z + HANDLE_CLEARANCE_M or upright)
+        and small.top < large.top + LEVEL_M
     ):
         return False
-    if small.plain_color and small.width < 0.016 and large.gap_m(small) < TOUCH_M:
+    if small.plain_color and small.width < THIN_HANDLE_M and large.gap_m(small) < TOUCH_M:
         return True
-    return large.footprint.round and -0.02 < large.footprint.beyond(small.points).max() < 0.04
+    body = large.footprint
+    return body.round and -HANDLE_INSET_M < body.beyond(small.points).max() < HANDLE_REACH_M
 
 
 def _feature(large: Piece, small: Piece) -> bool:
     """Whether a part of the same colour is a floor, handle, shoulder or neck of the larger."""
-    if small.top < large.top + 0.005 and large.share_over(small.points) > 0.6:
-        stacked = small.top < large.bottom + 0.005 and small.top - small.bottom > 0.012
+    if small.top < large.top + LEVEL_M and large.share_over(small.points) > MIN_FLOOR_SHARE:
+        stacked = (
+            small.top < large.bottom + LEVEL_M and small.top - small.bottom > MIN_STACKED_HEIGHT_M
+        )
         return not (stacked and large.footprint.shape == "block" and not small.footprint.round)
     lower, upper = sorted((large, small), key=lambda part: part.bottom)
-    if lower.footprint.round and np.mean(lower.footprint.beyond(upper.points) < 0.003) > 0.9:
-        return upper.bottom < lower.top + 0.02
+    if (
+        lower.footprint.round
+        and np.mean(lower.footprint.beyond(upper.points) < SLACK_M) > MIN_NECK_SHARE
+    ):
+        return upper.bottom < lower.top + NECK_GAP_M
     if large.gap_m(small) > TOUCH_M:
         return False
     return small.area_m2 < SCRAP_M2 or _in_line(large, small)
@@ -191,19 +245,19 @@ def _feature(large: Piece, small: Piece) -> bool:
 
 def _in_line(one: Piece, other: Piece) -> bool:
     """Two lengths of one pen."""
-    if max(one.width, other.width) > 1.5 * MIN_NAMED_WIDTH_M:
+    if max(one.width, other.width) > MAX_ROD_WIDTH_M:
         return False
-    xy = np.concatenate([thin(part.points[:, :2], 100) for part in (one, other)])
+    xy = np.concatenate([thin(part.points[:, :2], ROD_SAMPLES) for part in (one, other)])
     across_m = np.sqrt(12 * principal_axes(xy)[1][1])
     return bool(across_m < MIN_NAMED_WIDTH_M and abs(one.top - other.top) < SAME_TOP_M)
 
 
 def _continues(large: Piece, small: Piece, scene: _Scene) -> bool:
     """Whether the two look alike and share a face that runs on, out of sight, between them."""
-    if large.likeness(small) < 0.4:
+    if large.likeness(small) < MIN_LINK_LIKENESS:
         return False
-    line = np.linspace(large.points.mean(axis=0), small.points.mean(axis=0), 24)
-    if large.cloud.sight(line).empty.mean() > 0.15:
+    line = np.linspace(large.points.mean(axis=0), small.points.mean(axis=0), LINE_SAMPLES)
+    if large.cloud.sight(line).empty.mean() > MAX_EMPTY_LINE_SHARE:
         return False
     if _in_line(large, small):
         return scene.hides_link(large, small, (_spine(large), _spine(small)))
@@ -214,10 +268,10 @@ def _shared_faces(large: Piece, small: Piece) -> Iterator[tuple[Array, Array]]:
     """The pairs of their faces that lie in one plane."""
     for normal, face in large.faces:
         for other_normal, other_face in small.faces:
-            if abs(normal @ other_normal) < np.cos(np.radians(15)):
+            if abs(normal @ other_normal) < MIN_PARALLEL:
                 continue
             step = other_face.mean(axis=0) - face.mean(axis=0)
-            if abs(step @ normal) < 0.003 + 0.02 * np.linalg.norm(step):
+            if abs(step @ normal) < SLACK_M + FACE_SLACK_PER_M * np.linalg.norm(step):
                 yield face, other_face
 
 

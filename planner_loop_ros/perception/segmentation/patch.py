@@ -36,18 +36,20 @@ class Patch:
         )
         around = np.array([-1, 1, -width, width, -width - 1, -width + 1, width - 1, width + 1])
         todo = np.flatnonzero(pad(within & (seeds == 0), 1))
-        for _ in range(steps):
+        step_m = self.cloud.step_m(depth_m)
+        for _ in range(steps if len(todo) else 0):
             labelled = (labels > 0).view(np.uint8).reshape(-1, width)
-            front = todo[cv2.dilate(labelled, SQUARE).ravel()[todo] > 0]
+            front = todo[cv2.dilate(labelled, SQUARE).take(todo) > 0]
             near = front + around[:, None]
-            joined = np.abs(depth_m[near] - depth_m[front]) < self.cloud.step_m(depth_m[front])
-            joined &= labels[near] > 0
-            best = np.where(joined, np.abs(likeness[near] - likeness[front]), np.inf).argmin(axis=0)
+            joined = np.abs(depth_m.take(near) - depth_m.take(front)) < step_m.take(front)
+            joined &= labelled.take(near).view(bool)
             grows = joined.any(axis=0)
             if not grows.any():
                 break
+            unlike = np.abs(likeness.take(near) - likeness.take(front))
+            best = np.where(joined, unlike, np.inf).argmin(axis=0)
             labels[front[grows]] = labels[(front + around[best])[grows]]
-            todo = todo[labels[todo] == 0]
+            todo = todo[labels.take(todo) == 0]
         return labels.reshape(-1, width)[1:-1, 1:-1]
 
 

@@ -16,6 +16,30 @@ MIN_NAMED_WIDTH_M = 0.0185
 _YAWS = np.radians(np.arange(0, 90, 1.5, dtype=np.float32))
 _TURNS = np.concatenate([_YAWS, _YAWS + np.float32(np.pi / 2)])
 _DIRECTIONS = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
+ONE_LOW_OUTLIER_IN, ONE_HIGH_OUTLIER_IN = 100, 50
+TOP_QUANTILE, ERROR_QUANTILE, HANDLE_QUANTILE, OUTERMOST_QUANTILE = 0.6, 0.8, 0.9, 0.99
+EDGE_SAMPLES, BOX_SAMPLES, OUTLINE_SAMPLES = 120, 300, 60
+MAX_TOP_SHARE = 0.85
+CLEAN_NOISE_M = 0.0005
+
+# How far a point may lie off a fitted outline, and how many such slacks each test allows.
+SLACK_M, SLACK_PER_BLUR = 0.0008, 0.3
+FIT_SLACKS, RING_SLACKS, BODY_SLACKS = 1.3, 2, 3
+BOX_ERROR_PER_M, OPEN_ARC_ERROR = 0.01, 0.7
+
+# Noise swells a fitted box, and pixels stop short of the true edge.
+NOISE_PER_SWELL, UNSEEN_EDGE_PX = 3, 0.25
+AREA_WEIGHT = 0.15
+
+# Round things. Diameters are shares of the box's length.
+MIN_CIRCLE_POINTS, MIN_HANDLE_POINTS, CIRCLE_FIT_SHARE = 8, 5, 0.85
+MIN_DIAMETER, MAX_DIAMETER = 0.5, 1.3
+ONE_SIDED_RADII, INNER_RADII = 0.6, 0.7
+MIN_LID_SHARE, MAX_INSIDE_SHARE, WALL_M = 0.15, 0.05, 0.005
+BODY_HEIGHT_SHARE, MIN_BODY_SHARE = 0.6, 0.75
+
+# The ridge of a tin on its side, as shares of its box.
+MIN_RIDGE_LENGTH, MAX_RIDGE_WIDTH, MAX_RIDGE_OFFSET = 0.8, 0.85, 0.2
 
 
 @dataclass(frozen=True)
@@ -71,46 +95,60 @@ def fit_circle(xy: Array) -> tuple[Array, float]:
     return center + mean, math.sqrt(center @ center + spread)
 
 
+def height_range(ordered: Array) -> tuple[float, float]:
+    """The lowest and highest of sorted heights, less the outliers."""
+    count = len(ordered)
+    return ordered[count // ONE_LOW_OUTLIER_IN], ordered[-1 - count // ONE_HIGH_OUTLIER_IN]
+
+
 def fit_footprint(points: Array, pixel_m: float, noise_m: float) -> Footprint:
     heights = np.sort(points[:, 2])
-    lowest = float(heights[len(heights) // 100])
-    layer_z = heights[-1 - len(heights) // 50] - TOP_LAYER_M - noise_m / 2
-    top = _quantile(heights[heights > layer_z], 0.6)
+    bottom, highest = height_range(heights)
+    lowest = float(bottom)
+    layer_z = highest - TOP_LAYER_M - noise_m / 2
+    top = _quantile(heights[heights > layer_z], TOP_QUANTILE)
     xy, on_top = np.ascontiguousarray(points[:, :2]), points[:, 2] > layer_z
     # Walls stand on the outline. Seen from straight above there are none, but all of the top is.
-    has_walls = np.mean(on_top) < 0.85
-    edge = thin(xy[~on_top], 120) if has_walls else _outline(xy)
+    has_walls = np.mean(on_top) < MAX_TOP_SHARE
+    edge = thin(xy[~on_top], EDGE_SAMPLES) if has_walls else _outline(xy)
     box = _fit_box(xy, edge, top, lowest, noise_m)
-    slack_m = 0.0008 + 0.3 * pixel_m + 0.3 * noise_m
-    box_error_m = _quantile(np.abs(box.beyond(edge) + noise_m / 3), 0.8)
-    box = replace(box, length=box.length + pixel_m / 4, width=box.width + pixel_m / 4)
+    slack_m = SLACK_M + SLACK_PER_BLUR * pixel_m + SLACK_PER_BLUR * noise_m
+    box_error_m = _quantile(np.abs(box.beyond(edge) + noise_m / NOISE_PER_SWELL), ERROR_QUANTILE)
+    box = replace(
+        box,
+        length=box.length + pixel_m * UNSEEN_EDGE_PX,
+        width=box.width + pixel_m * UNSEEN_EDGE_PX,
+    )
     if box.width < MIN_NAMED_WIDTH_M and top - lowest < MIN_NAMED_WIDTH_M:
         return replace(box, shape="object")
 
-    max_error_m = min(box_error_m, 1.3 * slack_m)
+    max_error_m = min(box_error_m, FIT_SLACKS * slack_m)
     circle = _circle_through(edge, max_error_m, box)
     if not circle and not has_walls:
-        circle = _circle_through(_outline(xy, open_longest=True), 0.7 * max_error_m, box)
+        circle = _circle_through(_outline(xy, open_longest=True), OPEN_ARC_ERROR * max_error_m, box)
     if circle:
         center, radius = circle
         from_axis = np.hypot(*(xy - center).T)
         # A lid reaches the wall and the axis; a brim only the wall, and a neck only the axis.
         lid = from_axis[on_top] / radius
-        if _quantile(from_axis, 0.99) < radius + 2 * slack_m:
-            one_sided = np.hypot(*(edge.mean(axis=0) - center)) > 0.6 * radius
-            solid = np.mean(lid < 0.7) > 0.15 or one_sided
-            solid &= np.mean(~on_top & (from_axis < radius - 0.005 - slack_m)) < 0.05
-            shape = "cylinder" if solid and lid.max() > 0.7 else "object"
+        if _quantile(from_axis, OUTERMOST_QUANTILE) < radius + RING_SLACKS * slack_m:
+            one_sided = np.hypot(*(edge.mean(axis=0) - center)) > ONE_SIDED_RADII * radius
+            solid = np.mean(lid < INNER_RADII) > MIN_LID_SHARE or one_sided
+            solid &= np.mean(~on_top & (from_axis < radius - WALL_M - slack_m)) < MAX_INSIDE_SHARE
+            shape = "cylinder" if solid and lid.max() > INNER_RADII else "object"
             return Footprint(shape, center, 2 * radius, 2 * radius, 0.0, top, lowest, round=True)
-    if box_error_m < 1.3 * slack_m + 0.01 * box.width:
+    if box_error_m < FIT_SLACKS * slack_m + BOX_ERROR_PER_M * box.width:
         return box
     # A bottle is widest low down, and a mug or bowl shows its whole ring at the top.
-    low = points[:, 2] < lowest + 0.6 * (top - lowest)
-    for ring in (_outline(xy[on_top]), thin(xy[low], 120), xy[on_top]):
-        if circle := _circle_through(ring, 2 * slack_m, box):
+    low = points[:, 2] < lowest + BODY_HEIGHT_SHARE * (top - lowest)
+    for ring in (_outline(xy[on_top]), thin(xy[low], EDGE_SAMPLES), xy[on_top]):
+        if circle := _circle_through(ring, RING_SLACKS * slack_m, box):
             center, radius = circle
-            if np.mean(np.hypot(*(xy - center).T) < radius + 3 * slack_m) > 0.75:
-                return _round_body(xy, center, radius, 3 * slack_m, box)
+            if (
+                np.mean(np.hypot(*(xy - center).T) < radius + BODY_SLACKS * slack_m)
+                > MIN_BODY_SHARE
+            ):
+                return _round_body(xy, center, radius, BODY_SLACKS * slack_m, box)
     return _about_ridge(xy[on_top], box)
 
 
@@ -118,21 +156,23 @@ def _about_ridge(top_xy: Array, box: Footprint) -> Footprint:
     """A tin on its side hides its far flank, which mirrors the near one about its ridge."""
     along, across = box.axes @ (top_xy - box.center).T
     offset_m = float(across.mean())
-    ridge = np.ptp(along) > 0.8 * box.length and np.ptp(across) < 0.85 * box.width
-    if not ridge or abs(offset_m) > 0.2 * box.width:
+    ridge = np.ptp(along) > MIN_RIDGE_LENGTH * box.length
+    ridge &= np.ptp(across) < MAX_RIDGE_WIDTH * box.width
+    if not ridge or abs(offset_m) > MAX_RIDGE_OFFSET * box.width:
         return replace(box, shape="object")
     center, width = box.center + box.axes[1] * offset_m, box.width + 2 * abs(offset_m)
     return replace(box, shape="object", center=center, width=width).tidy()
 
 
 def _circle_through(edge: Array, max_error_m: float, box: Footprint) -> tuple[Array, float] | None:
-    if len(edge) < 8:
+    if len(edge) < MIN_CIRCLE_POINTS:
         return None
     center, radius = fit_circle(edge)
     errors = np.abs(np.hypot(*(edge - center).T) - radius)
-    center, radius = fit_circle(edge[errors <= _quantile(errors, 0.85)])
-    error_m = _quantile(np.abs(np.hypot(*(edge - center).T) - radius), 0.8)
-    sized = max(MIN_NAMED_WIDTH_M, 0.5 * box.length) < 2 * radius < 1.3 * box.length
+    center, radius = fit_circle(edge[errors <= _quantile(errors, CIRCLE_FIT_SHARE)])
+    error_m = _quantile(np.abs(np.hypot(*(edge - center).T) - radius), ERROR_QUANTILE)
+    least_m = max(MIN_NAMED_WIDTH_M, MIN_DIAMETER * box.length)
+    sized = least_m < 2 * radius < MAX_DIAMETER * box.length
     return (center, radius) if sized and error_m < max_error_m else None
 
 
@@ -143,9 +183,9 @@ def _round_body(
     from_axis = np.hypot(*(xy - center).T)
     handle = xy[from_axis > radius + slack_m] - center
     yaw, reach_m = 0.0, 0.0
-    if len(handle) >= 5:
+    if len(handle) >= MIN_HANDLE_POINTS:
         yaw = float(np.arctan2(*handle.mean(axis=0)[::-1]))
-        reach_m = _quantile(np.hypot(*handle.T), 0.9) - radius
+        reach_m = _quantile(np.hypot(*handle.T), HANDLE_QUANTILE) - radius
     center = center + axes_of(yaw)[0] * reach_m / 2
     length = 2 * radius + reach_m
     return Footprint("object", center, length, 2 * radius, yaw, box.top, box.lowest, True).tidy()
@@ -172,13 +212,13 @@ def _away_from(camera_xy: Array, box: Footprint) -> Array:
 
 def _fit_box(xy: Array, edge: Array, top: float, lowest: float, noise_m: float) -> Footprint:
     """The turn at which the edge hugs the box. Least area fails on the L that two walls make."""
-    along = np.sort(_DIRECTIONS @ thin(xy, 300).T, axis=1)
-    trim = along.shape[1] // 100 if noise_m > 0.0005 else 0
+    along = np.sort(_DIRECTIONS @ thin(xy, BOX_SAMPLES).T, axis=1)
+    trim = along.shape[1] // ONE_LOW_OUTLIER_IN if noise_m > CLEAN_NOISE_M else 0
     low, high = along[:, trim, None], along[:, -1 - trim, None]
     edge_along = _DIRECTIONS @ edge.T
     gaps = np.abs(np.minimum(edge_along - low, high - edge_along)).reshape(2, len(_YAWS), -1)
     sides = (high - low).reshape(2, -1)
-    best = np.argmin(gaps.min(axis=0).mean(axis=1) + 0.15 * np.sqrt(sides[0] * sides[1]))
+    best = np.argmin(gaps.min(axis=0).mean(axis=1) + AREA_WEIGHT * np.sqrt(sides[0] * sides[1]))
     middle = ((high + low) / 2).reshape(2, -1)[:, best]
     yaw = float(_YAWS[best])
     length, width = map(float, sides[:, best])
@@ -191,7 +231,7 @@ def _outline(xy: Array, open_longest: bool = False) -> Array:
     longest = np.hypot(*(hull - np.roll(hull, 1, axis=0)).T).argmax()
     hull = np.vstack([hull[longest:], hull[: longest + (not open_longest)]])
     walked = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(hull, axis=0).T))])
-    stops = np.linspace(0, walked[-1], 60, endpoint=False)
+    stops = np.linspace(0, walked[-1], OUTLINE_SAMPLES, endpoint=False)
     return np.column_stack([np.interp(stops, walked, hull[:, axis]) for axis in (0, 1)])
 
 

@@ -26,6 +26,8 @@ MAX_TALL_SHARE, MAX_ODD_SHARE = 0.05, 0.3
 """Of a swelling's pixels, how many may be higher than a warp, or unlike the table."""
 MIN_ALIKE_SHARE = 0.25
 COLOR_SAMPLES = 60
+WARP_PER_MIN_HEIGHT = 2
+FIRM_SLOPE, FIRM_NEIGHBOURS = 2.5, 3
 
 
 def find_objects(cloud: Cloud, clutter: Array) -> list[Piece]:
@@ -71,8 +73,9 @@ def _heaps(cloud: Cloud, clutter: Array) -> Iterator[Patch]:
 
 def _is_warp(cloud: Cloud, window: tuple[slice, slice], mask: Array) -> bool:
     """A low swelling with the colour of the table around it, or of a good part of that."""
-    limit_m = max(WARP_PER_M2 * cloud.depth_m[window][mask].mean() ** 2, 2 * cloud.min_height_m)
-    if np.mean(cloud.height_m[window][mask] > limit_m) > MAX_TALL_SHARE:
+    heights_m = cloud.height_m[window][mask]
+    bend_m = WARP_PER_M2 * cloud.depth_m[window][mask].mean() ** 2
+    if np.mean(heights_m > max(bend_m, WARP_PER_MIN_HEIGHT * cloud.min_height_m)) > MAX_TALL_SHARE:
         return False
     around = cloud.valid[window] & ~cloud.raised[window]
     around &= cv2.dilate(mask.view(np.uint8), SQUARE, iterations=MARGIN_PX // 2) == 0
@@ -91,17 +94,17 @@ def _split(patch: Patch) -> Iterator[tuple[Array, PlainColor | None]]:
             yield from ((mask, plain_color) for mask in convex_parts(patch, region, cuts))
         return
     for mask in convex_parts(patch, patch.mask, cuts):
-        if regions := plain_regions(patch, mask):
+        if not np.array_equal(mask, patch.mask) and (regions := plain_regions(patch, mask)):
             yield from regions
         else:
             yield mask, None
 
 
 def _firm(patch: Patch) -> Array:
-    """Pixels with at least three neighbours at nearly their own depth, or on their own slope."""
+    """Pixels with enough neighbours at nearly their own depth, or on their own slope."""
     depth_m, (height, width) = patch.depth_m, patch.mask.shape
     padded = pad(depth_m * patch.mask, 1)
-    near_m = 2.5 * patch.pixel_m + patch.cloud.noise_m / 2
+    near_m = FIRM_SLOPE * patch.pixel_m + patch.cloud.noise_m / 2
     count = np.zeros(patch.mask.shape, np.uint8)
     for row, col in ((0, 0), (0, 1), (0, 2), (1, 0)):
         before = padded[row:, col:][:height, :width] - depth_m
@@ -109,4 +112,4 @@ def _firm(patch: Patch) -> Array:
         sloping = np.abs(before + after) < near_m
         count += sloping | (np.abs(before) < near_m)
         count += sloping | (np.abs(after) < near_m)
-    return count >= 3
+    return count >= FIRM_NEIGHBOURS

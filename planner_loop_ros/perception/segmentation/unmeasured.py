@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from planner_loop_ros.perception.camera.cloud import SQUARE, UP, Cloud
+from planner_loop_ros.perception.camera.cloud import MIN_FALL, SQUARE, UP, Cloud
 from planner_loop_ros.perception.geometry import NEAREST_M, Array, pixels_of, unproject
 from planner_loop_ros.perception.segmentation.creases import cut_necks
 from planner_loop_ros.perception.segmentation.patch import interior, islands, pad
@@ -35,8 +35,6 @@ MIN_PLAIN_HOLE_M, MIN_PLAIN_HOLE_CELLS = 0.025, 6
 NECK_CELLS, MIN_LOBE_CELLS = 8, 40
 MAX_HULL_GROWTH = 1.2
 MAX_SUNK_M = 0.03
-MIN_FALL = 0.05
-"""Rays nearer the horizon than this never meet the table in range."""
 MIN_BARE_CELLS, MIN_BARE_SHARE = 7, 0.05
 GRAIN_SAMPLES = 1000
 

@@ -80,7 +80,11 @@ def wall_mask(cloud: Cloud, candidates: Array) -> Array:
         if plane := _fit(cloud, points[on]):
             samples = samples or _Samples(cloud, stride)
             if wall := _as_wall(cloud, plane, samples):
-                mask |= _pixels(cloud, wall, candidates & ~mask)
+                rest = candidates ^ mask
+                left, top, width, height = cv2.boundingRect(rest.view(np.uint8))
+                view = np.s_[top : top + height, left : left + width]
+                if width:
+                    mask[view] |= _pixels(cloud, wall, view, rest[view])
                 on |= np.abs((points - wall.point) @ wall.normal) < wall.roughness_m
         points, normals = points[~on], normals[~on]
     return mask
@@ -170,11 +174,11 @@ def _unbroken(face_m: Array, gaps_m: Array) -> Array:
     return stretches == np.bincount(stretches).argmax()
 
 
-def _pixels(cloud: Cloud, wall: _Wall, candidates: Array) -> Array:
-    before_m = cloud.distance_m(wall.point, wall.normal)
+def _pixels(cloud: Cloud, wall: _Wall, view: tuple[slice, slice], candidates: Array) -> Array:
+    before_m = cloud.distance_m(wall.point, wall.normal, view)
     within = candidates & (before_m > -THICKNESS_M - wall.roughness_m)
     if wall.ends_m:
-        along_m = cloud.distance_m(wall.point, wall.along)
+        along_m = cloud.distance_m(wall.point, wall.along, view)
         within &= (along_m > wall.ends_m[0]) & (along_m < wall.ends_m[1])
     flush = within & (before_m < wall.roughness_m)
     proud = (within ^ flush).view(np.uint8)
@@ -184,7 +188,7 @@ def _pixels(cloud: Cloud, wall: _Wall, candidates: Array) -> Array:
             continue
         window, bulge = interior(outline, proud)
         low = before_m[window][bulge].max() < BULGE * wall.roughness_m
-        if low and _same_color(cloud.color[window], bulge, flush[window]):
+        if low and _same_color(cloud.color[view][window], bulge, flush[window]):
             flush[window] |= bulge
     return flush
 
