@@ -2,7 +2,6 @@ import cv2
 import numpy as np
 import pytest
 
-from bench.perception import count_found
 from planner_loop_ros.cli.perceive import read_frame
 from planner_loop_ros.perception.snapshot import take_snapshot
 from test.perception.frames import RGBD, VARIED, cropped, d435, needs_real_frames
@@ -25,7 +24,10 @@ def test_real_scenes_are_segmented():
         frame = read_frame(scene / "color.jpg", scene / "depth.png", RGBD / "camera.yaml")
         snapshot = take_snapshot(frame)
         truth = cv2.imread(str(scene / "labels.png"), cv2.IMREAD_UNCHANGED)
-        found += count_found(truth, snapshot.mask)
+        for label in np.unique(truth)[1:]:
+            real = truth == label
+            guess = snapshot.mask == np.bincount(snapshot.mask[real], minlength=2)[1:].argmax() + 1
+            found += (real & guess).sum() >= 0.75 * (real | guess).sum()
         total += len(np.unique(truth)) - 1 + len(snapshot.look.objects)
     assert 2 * found / total >= 0.94
 
