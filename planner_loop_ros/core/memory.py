@@ -1,7 +1,7 @@
 """Everything seen, done and tried in one task. It is history, and enough to resume from."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from planner_loop_ros.core.budget import Budget
 from planner_loop_ros.core.calls import Reason, Result, Step
@@ -125,6 +125,17 @@ class Memory:
             tries.failures += 1
             tries.last_failure, tries.last_skill = why, step.skill
             tries.failed_steps[words(step)] = tries.failed_steps.get(words(step), 0) + 1
+
+    def follow_merges(self, merged: dict[str, str]) -> None:
+        """What was being done to a part is being done to the whole."""
+        for part, whole in merged.items():
+            self.unverified.pop(part, None)
+            if self.grasped and self.grasped.id == part:
+                self.grasped = replace(self.grasped, id=whole)
+            if self.serving.endswith(f" {part}"):
+                self.serving = self.serving.removesuffix(part) + whole
+            if self.pending and self.pending.step.object == part:
+                self.pending.step = replace(self.pending.step, object=whole)
 
     def forget_moved(self, visible: dict[str, SeenObject]) -> None:
         for hindrances in (self.unpickable, self.blockers, self.dead_ends):

@@ -2,19 +2,17 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 
 from planner_loop_ros.config.settings import Settings
 from planner_loop_ros.core.world.layout import Area
 from planner_loop_ros.doctor.findings import Diagnosis, fail, ok, warn
-from planner_loop_ros.motion.planner import MotionPlanner
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.perception.camera.frame import Frame
 from planner_loop_ros.perception.geometry import NEAREST_M, Array, project
 from planner_loop_ros.skills.footprints import tool_pose
-from planner_loop_ros.skills.routes import Routes
+from planner_loop_ros.skills.postures import solve
 
 _GRASP_HEIGHT_M = 0.02
 _YAWS = np.arange(4) * np.pi / 2
@@ -29,11 +27,10 @@ def grid(area: Area, z: float, across: int) -> Array:
 
 def _reachable(settings: Settings, robot: Robot, joints: Array, points: Array) -> float:
     """The share of the points that the tool can come straight down to."""
-    routes = Routes(robot, cast(MotionPlanner, None), blend=False)
 
     def reaches(x: float, y: float, z: float, yaw: float) -> bool:
         return all(
-            routes.solve(tool_pose(np.array([x, y, z + rise_m, yaw])), joints) is not None
+            solve(robot, tool_pose(np.array([x, y, z + rise_m, yaw])), joints) is not None
             for rise_m in (0.0, settings.skills.approach_m)
         )
 

@@ -137,6 +137,25 @@ class Kinematics:
             for pose, (_, points) in zip(poses, self._hulls, strict=True)
         )
 
+    @property
+    def moving_shapes(self) -> list[tuple[Array, bool]]:
+        """The outermost points of each shape that moves, and whether it moves with the tool."""
+        carried = set(self._model.subtrees[self._tool_joint])
+        return [(points, joint in carried) for joint, points in self._hulls if joint]
+
+    def shape_poses(self, path: Array, width_m: float) -> Array:
+        """For each waypoint, the pose of each of `moving_shapes`, and last the tool's."""
+        joints = sorted({joint for joint, _ in self._hulls} - {0} | {self._tool_joint})
+        poses = np.empty((len(path), len(joints), 4, 4))
+        for row, waypoint in zip(poses, path, strict=True):
+            pin.forwardKinematics(self._model, self._data, self._configuration(waypoint, width_m))
+            placements = self._data.oMi
+            row[:] = [placements[joint].homogeneous for joint in joints]
+        owners = [*(joint for joint, _ in self._hulls if joint), self._tool_joint]
+        poses = self._from_root.homogeneous @ poses[:, [joints.index(each) for each in owners]]
+        poses[:, -1] = poses[:, -1] @ self._tool_placement.homogeneous
+        return poses
+
     def hand_points(self, width_m: float) -> Array:
         """The outermost points of all that moves with the tool, in the tool's frame."""
         joints = np.zeros(len(self._columns))

@@ -46,7 +46,7 @@ def take_snapshot(frame: Frame) -> Snapshot:
     segments = find_objects(cloud, clutter)
     check_count(len(segments))
     sightings = [measure(found) for found in segments]
-    pairs, _ = Tracker().update(cloud, sightings, holds=False, was_seen=lambda _: False)
+    pairs = Tracker().update(cloud, {}, sightings)
     look = Look(frame.stamp_s, tuple(track.seen for track in pairs))
     mask = segment_image([found.segment for found in pairs.values()], cloud.valid.shape)
     explained = (mask > 0) | (cloud.raised & ~clutter)

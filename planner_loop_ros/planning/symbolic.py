@@ -7,6 +7,8 @@ from planner_loop_ros.core.world.grip import NEARBY_M
 from planner_loop_ros.core.world.layout import DESK
 from planner_loop_ros.core.world.scene import distance_xy
 
+_TALL_M = _LONG_M = 0.1
+"""Long things go into a place first, while there is room, and tall ones last: they bar the hand."""
 _PATIENCE_LOOKS = 3
 """How long to wait for an object under the hand to settle before turning to another."""
 _CARRY_WEIGHT = 0.9
@@ -48,7 +50,7 @@ def _from_tool_m(name: str, situation: Situation) -> float:
     return distance_xy(situation.look.tool_at, situation.scene.visible[name].center)
 
 
-def _cost(name: str, situation: Situation) -> tuple[bool, float]:
+def _cost(name: str, situation: Situation) -> tuple[bool, bool, bool, float]:
     """Moves that finish an objective come first, then whichever saves most empty travel.
 
     Every object is fetched from where the last was put, except the first: it is fetched from where
@@ -62,4 +64,5 @@ def _cost(name: str, situation: Situation) -> tuple[bool, float]:
     elif target != DESK:
         to = scene.visible[target].center
     detour_m = _from_tool_m(name, situation) - _CARRY_WEIGHT * distance_xy(at, to)
-    return agenda.picks[name].object != name, detour_m
+    length, _, height = scene.visible[name].size if target in scene.layout.places else (0, 0, 0)
+    return agenda.picks[name].object != name, height > _TALL_M, length < _LONG_M, detour_m

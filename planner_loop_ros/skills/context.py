@@ -1,7 +1,7 @@
 """What one skill call has to work with. A plugin's skill gets the same."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,10 +16,14 @@ from planner_loop_ros.skills import obstacles
 from planner_loop_ros.skills.effort import Effort, effort_from
 from planner_loop_ros.skills.execution import Execution, SkillFailed
 from planner_loop_ros.skills.footprints import Hand, tool_pose
-from planner_loop_ros.skills.load import Load
-from planner_loop_ros.skills.placing.spots import half_turned
-from planner_loop_ros.skills.routes import Routes, Scenes
+from planner_loop_ros.skills.grip import Grip, half_turned
+from planner_loop_ros.skills.heights import MEASURED, Heights
+from planner_loop_ros.skills.postures import solve
+from planner_loop_ros.skills.routes import MappedScene, Routes, Scenes
 from planner_loop_ros.skills.store import SkillStore
+
+_SAME_POSE_M, _SAME_TURN_COSINE = 0.007, 0.87
+_NEIGHBOURHOOD_M, _OVERHEAD_M = 0.08, 0.2
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,10 @@ class SkillSettings:
 
 @dataclass(frozen=True)
 class Visit:
-    """The way to a pose from above, and back up."""
+    """The way to a pose, and back out."""
 
     pose: Array
+    """The tool's, 4x4."""
     down: list[Trajectory]
     up: Trajectory
 
@@ -53,7 +58,8 @@ class SkillContext:
     execution: Execution
     store: SkillStore
     tried: list[Array]
-    """The poses (x, y, z, yaw) of this step's earlier attempts."""
+    """The tool's poses in this step's earlier attempts."""
+    _maps: dict[frozenset[str], Heights] = field(default_factory=dict)
 
     def least_tried(self, poses: Sequence[Array]) -> list[int]:
         """The poses' indices, in their given order, but with those already tried last."""
@@ -62,8 +68,8 @@ class SkillContext:
             return sum(
                 1
                 for old in self.tried
-                if np.linalg.norm(pose[:3] - old[:3]) < 0.007
-                and abs(np.sin(pose[3] - old[3])) < 0.5
+                if np.linalg.norm(pose[:3, 3] - old[:3, 3]) < _SAME_POSE_M
+                and abs(pose[:3, 1] @ old[:3, 1]) > _SAME_TURN_COSINE
             )
 
         return sorted(range(len(poses)), key=lambda index: times_tried(poses[index]))
@@ -79,30 +85,42 @@ class SkillContext:
             raise SkillFailed(Reason.REFUSED, f"{object_id} has not been seen at rest")
         return seen
 
-    def grip(self) -> Load:
-        """How the held object sits; a cautious guess if its pick is not on record."""
-        known, held = self.store.grip, self.call.held
-        if known and (held is None or held.id == known.object):
-            return known
-        return Load.assumed(max(held.size) if held else self.settings.unknown_object_m)
+    def grip(self) -> Grip:
+        """How the load sits: by its pick if that is on record, and by what shows in the hand."""
+        held, tool = self.call.held, self.robot.kinematics.tool_pose(self.execution.read().joints)
+        grip = self.store.grip and self.store.grip.holding(held)
+        grip = grip or Grip.assumed(max(held.size) if held else self.settings.unknown_object_m)
+        return grip.grown_to(self.look.load.points, tool)
+
+    def heights(self, *without: str) -> Heights:
+        """The map, less these objects."""
+        key = frozenset(without) & {seen.id for seen in obstacles.things(self.look)}
+        if key not in self._maps:
+            self._maps[key] = Heights(self.look, self.layout.desk.z, key)
+        return self._maps[key]
 
     def solids(self, held_id: str = "") -> list[Solid]:
-        """Everything that stands on the table."""
+        """Boxes around everything that stands on the table, or could."""
+        held = self.look.load.object if held_id else ""
+        things = [seen for seen in obstacles.things(self.look) if seen.id not in (held, held_id)]
         return [
-            *obstacles.loose_obstacles(self.look, held_id),
-            *obstacles.rims(self.layout),
-            *obstacles.fixed_obstacles(self.layout),
+            *map(obstacles.solid_of, things),
+            *self.heights(held, held_id).other_solids(),
+            *obstacles.fixtures(self.look, self.layout),
         ]
 
     def scenes(
-        self, solids: Sequence[Solid], width_m: float, grip: Load | None = None, touching: str = ""
+        self, solids: Sequence[Solid], width_m: float, grip: Grip | None = None, touching: str = ""
     ) -> Scenes:
+        """An object that is not among `solids` is left out of the map too."""
         table, held = obstacles.table(self.layout), grip.solid if grip else None
         wide = (obstacles.padded(solid, self.settings.margin_m) for solid in solids)
-        close = (solid for solid in solids if solid.name != touching)
+        ids = {seen.id for seen in obstacles.things(self.look)}
+        unmapped = (s for s in solids if s.name not in ids and not s.name.startswith(MEASURED))
+        heights = self.heights(touching, *(ids - {solid.name for solid in solids}))
         return Scenes(
             CollisionScene((table, *wide), width_m, held),
-            CollisionScene((table, *close), width_m, held),
+            MappedScene(CollisionScene((table, *unmapped), width_m, held), heights),
         )
 
     def hover_m(self, pose: Array, drop_m: float, solids: Iterable[Solid]) -> float:
@@ -110,25 +128,32 @@ class SkillContext:
         tops = [
             solid.top
             for solid in solids
-            if np.hypot(*(pose[:2] - solid.center[:2])) < 0.08 + max(solid.size[:2]) / 2
-            and solid.top < pose[2] + 0.2
+            if np.hypot(*(pose[:2] - solid.center[:2])) < _NEIGHBOURHOOD_M + max(solid.size[:2]) / 2
+            and solid.top < pose[2] + _OVERHEAD_M
         ]
         needed = max(tops, default=-np.inf) + 2 * self.settings.margin_m + drop_m - pose[2]
         return float(max(self.settings.approach_m, needed))
 
     def visit(
-        self, scenes: Scenes, pose: Array, hover_m: float, grip: Load | None = None
+        self, scenes: Scenes, pose: Array, hover_m: float, grip: Grip | None = None
     ) -> Visit | Reason:
-        """Plan to (x, y, z, yaw), or to the same pose half a turn round if that is nearer."""
-        routes, start = self.routes, self.execution.read().joints
+        """The way straight down to (x, y, z, yaw)."""
+        return self.approach(scenes, tool_pose(pose), hover_m, grip)
+
+    def approach(
+        self, scenes: Scenes, pose: Array, length_m: float, grip: Grip | None = None
+    ) -> Visit | Reason:
+        """Along the z axis of a 4x4 pose, or of the same half a turn round if that is nearer."""
+        routes, start, way_m = self.routes, self.execution.read().joints, pose[:3, 2] * length_m
         options = []
         for option in (pose, half_turned(pose, grip)):
-            if self.robot.outside_workspace_m(option[:3]) == 0:
-                above = routes.solve(tool_pose(np.add(option, (0, 0, hover_m, 0))), start)
-                if above is not None:
+            if self.robot.outside_workspace_m(option[:3, 3]) == 0:
+                before = option.copy()
+                before[:3, 3] -= way_m
+                if (above := solve(self.robot, before, start)) is not None:
                     options.append((routes.seconds_between(start, above), option, above))
         for _, option, above in sorted(options, key=lambda each: each[0]):
-            if (descent := routes.line(scenes.close, above, -hover_m)) is None:
+            if (descent := routes.slide(scenes.close, above, way_m)) is None:
                 continue
             down = routes.travel(scenes, start, above, descent)
             if down is not None and (up := routes.timed(descent[::-1])) is not None:

@@ -8,6 +8,7 @@ import numpy as np
 from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.motion.robot import Robot
 from planner_loop_ros.motion.trajectory import Array
+from planner_loop_ros.skills.sweep import Sweep
 
 _FAR_M = 1.0
 
@@ -30,6 +31,7 @@ class Hand:
 
     def __init__(self, robot: Robot) -> None:
         gripper = self._gripper = robot.gripper
+        self.sweep = Sweep(robot)
         points = robot.kinematics.hand_points(0.0)
         self.tip_m = float(points[:, 2].max())
         self.palm_m = self.tip_m - gripper.finger_length_m
@@ -86,11 +88,19 @@ def clearances(poses: Array, parts: Sequence[Part], solids: Sequence[Solid]) -> 
     return gaps
 
 
-def under(part: Part, pose: Array, points: Array, margin_m: float) -> Array:
-    """The points within the part's outline when the tool is at `pose`."""
-    at = pose[:2] + turned(part.x, part.y, pose[3])
-    x, y = np.abs(turned(points[:, 0] - at[0], points[:, 1] - at[1], -pose[3] - part.yaw))
-    return points[(x < part.half_x + margin_m) & (y < part.half_y + margin_m)]
+def over(part: Part, poses: Array, spacing_m: float) -> Array:
+    """For each pose (x, y, z, yaw), points all over the part's underside."""
+    x, y = (np.linspace(-h, h, int(2 * h / spacing_m) + 2) for h in (part.half_x, part.half_y))
+    x, y = np.meshgrid(x, y)
+    x, y = turned(x.ravel(), y.ravel(), part.yaw)
+    x, y = turned(x + part.x, y + part.y, poses[:, 3:])
+    return np.stack([x, y, np.full_like(x, -part.drop_m)], axis=-1) + poses[:, None, :3]
+
+
+def from_above(poses: Array) -> Array:
+    """4x4 poses as (x, y, z, yaw)."""
+    yaws = np.arctan2(poses[..., 1, 0], poses[..., 0, 0])
+    return np.concatenate([poses[..., :3, 3], yaws[..., None]], axis=-1)
 
 
 def tool_pose(pose: Array) -> Array:

@@ -42,13 +42,15 @@ def padded(solid: Solid, margin_m: float) -> Solid:
     return replace(solid, size=(x + 2 * margin_m, y + 2 * margin_m, z + 2 * margin_m))
 
 
-def loose_obstacles(look: Look, held_id: str = "") -> list[Solid]:
-    """What is seen, what may still stand where it cannot be seen, and room around intruders."""
-    hidden = [each.last_seen for each in look.missing if each.hidden]
-    return [
-        *(solid_of(seen) for seen in (*look.objects, *hidden) if seen.id != held_id),
-        *(
-            replace(padded(solid_of(seen), _INTRUDER_MARGIN_M), name=f"intruder {number}")
-            for number, seen in enumerate(look.intruders)
-        ),
-    ]
+def things(look: Look) -> list[SeenObject]:
+    """What is seen, and what may still stand where it cannot be seen."""
+    return [*look.objects, *(each.last_seen for each in look.missing if each.hidden)]
+
+
+def fixtures(look: Look, layout: Layout) -> list[Solid]:
+    """All that the map leaves out: rims, fixed obstacles, and room around intruders."""
+    intruders = (
+        replace(padded(solid_of(seen), _INTRUDER_MARGIN_M), name=f"intruder {number}")
+        for number, seen in enumerate(look.intruders)
+    )
+    return [*intruders, *rims(layout), *fixed_obstacles(layout)]

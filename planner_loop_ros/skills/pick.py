@@ -7,13 +7,16 @@ import numpy as np
 from planner_loop_ros.core.calls import Reason
 from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.motion.planner import Solid
+from planner_loop_ros.skills import obstacles
 from planner_loop_ros.skills.context import SkillContext, Visit
 from planner_loop_ros.skills.execution import SkillFailed, grip_gave_way
+from planner_loop_ros.skills.footprints import from_above
 from planner_loop_ros.skills.grasping.grasps import Grasp, rank_grasps
-from planner_loop_ros.skills.load import Load
+from planner_loop_ros.skills.grip import Grip
 from planner_loop_ros.skills.routes import BLEND_SHARE
 
 _MOST_GRASPS_PLANNED, _MOST_BLOCKERS = 8, 3
+_ABOVE_M, _LIP_ROOM_M = 0.005, 0.03
 _COST_PER_RAD = 0.3
 """Small, so that a short way decides only between grasps that are about as good."""
 
@@ -36,7 +39,8 @@ def pick(context: SkillContext) -> str:
         context.store.save_opening(grasp.opening_m)
         execution.start_fingers(grasp.opening_m)
     context.follow(visit.down)
-    context.store.save_grip(Load.of(seen, visit.pose))
+    release_m = min(grasp.opening_m, grasp.width_m + _LIP_ROOM_M) * (seen.shape == "object")
+    context.store.save_grip(Grip.of(seen, from_above(visit.pose), release_m))
     context.store.save_opening(0.0)
     grasped_m = execution.move_fingers(0.0)
     grasped = gripper.holds(grasped_m)
@@ -58,15 +62,15 @@ def pick(context: SkillContext) -> str:
 def _plan(context: SkillContext) -> tuple[Grasp, Visit]:
     seen = context.target(context.call.step.object)
     solids = context.solids()
-    neighbours = [solid for solid in solids if solid.name != seen.id]
+    fixtures = obstacles.fixtures(context.look, context.layout)
     try:
-        grasps = rank_grasps(seen, neighbours, context.hand, context.robot.gripper)
+        grasps = rank_grasps(seen, context.heights, fixtures, context.hand, context.robot.gripper)
     except SkillFailed as failure:
         blocker = failure.blocker if context.look.find(failure.blocker) else ""
         reason = Reason.NO_PATH if failure.blocker and not blocker else failure.reason
         raise SkillFailed(reason, f"{seen.id} cannot be grasped: {failure}", blocker) from None
 
-    efforts = context.effort()(np.array([grasp.pose for grasp in grasps]))
+    efforts = context.effort()(from_above(np.array([grasp.pose for grasp in grasps])))
     costs = [grasp.cost for grasp in grasps] + _COST_PER_RAD * efforts
     grasps, reasons = [grasps[index] for index in np.argsort(costs)], set()
     for index in context.least_tried([grasp.pose for grasp in grasps])[:_MOST_GRASPS_PLANNED]:
@@ -92,12 +96,12 @@ def _visit(
     context: SkillContext, seen: SeenObject, grasp: Grasp, solids: list[Solid]
 ) -> Visit | Reason:
     neighbours = [solid for solid in solids if solid.name != seen.id]
-    drop_m = max(grasp.pose[2] - seen.bottom, context.hand.tip_m)
-    hover_m = max(
-        context.hover_m(grasp.pose, drop_m, neighbours),
-        context.hover_m(grasp.pose, context.hand.tip_m, solids),
+    at, tip_m = from_above(grasp.pose), context.hand.tip_m
+    length_m = max(
+        context.hover_m(at, max(at[2] - seen.bottom, tip_m), neighbours),
+        context.hover_m(at, tip_m, solids),
         # The curve into the descent must end above the object.
-        (seen.top + 0.005 - grasp.pose[2] + context.hand.tip_m) / (1 - BLEND_SHARE),
+        (seen.top + _ABOVE_M - at[2] + tip_m) / (1 - BLEND_SHARE),
     )
     scenes = context.scenes(solids, grasp.opening_m, touching=seen.id)
-    return context.visit(scenes, grasp.pose, hover_m)
+    return context.approach(scenes, grasp.pose, length_m)

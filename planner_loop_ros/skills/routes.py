@@ -13,72 +13,61 @@ from planner_loop_ros.motion.trajectory import (
     densified,
     points_along,
 )
+from planner_loop_ros.skills.heights import Heights
+from planner_loop_ros.skills.sweep import Sweep
 
-_CHECK_STEP = 0.03
+_CHECK_STEP, _MAP_STEP = 0.03, 0.02
+_PALM_M = 0.02
 BLEND_SHARE = 0.45
 _RISES_M = (0.06, 0.14, 0.25)
 _RETREAT_M = 0.1
-_RELAXING_STEPS, _MOST_RELAXING_RAD = 2, 0.5
+
+
+@dataclass(frozen=True)
+class MappedScene:
+    """Solids for the back end to check, and the map, which is checked here."""
+
+    solids: CollisionScene
+    heights: Heights
 
 
 @dataclass(frozen=True)
 class Scenes:
     travel: CollisionScene
-    """Everything, with a margin."""
-    close: CollisionScene
+    """Boxes around everything, with a margin."""
+    close: MappedScene
     """For the straight lines: no margin, and without what the hand is there to touch."""
 
 
 class Routes:
-    def __init__(self, robot: Robot, planner: MotionPlanner, blend: bool) -> None:
+    def __init__(self, robot: Robot, planner: MotionPlanner, sweep: Sweep, blend: bool) -> None:
         self._robot, self._planner, self._blend = robot, planner, blend
-        self._kinematics = robot.kinematics
+        self._kinematics, self._sweep = robot.kinematics, sweep
 
     def seconds_between(self, start: Array, goal: Array) -> float:
         """A rough travel time, for comparing goals."""
         return float(np.sqrt(4 * np.abs(goal - start) / self._robot.max_acceleration).max())
 
-    def solve(self, tool_pose: Array, start: Array) -> Array | None:
-        """Seeded from a look pose turned toward the goal, so the posture never drifts."""
-        if self._robot.outside_workspace_m(tool_pose[:3, 3]) > 0:
-            return None
-        for posture in (*self._robot.look_poses[:1], start):
-            here, seed = self._kinematics.tool_pose(posture), posture.copy()
-            swing = np.arctan2(tool_pose[1, 3], tool_pose[0, 3]) - np.arctan2(
-                here[1, 3], here[0, 3]
-            )
-            seed[0] += (swing + np.pi) % (2 * np.pi) - np.pi
-            if (joints := self._kinematics.solve(tool_pose, seed)) is not None:
-                return self._relaxed(tool_pose, joints, posture)
-        return None
-
-    def _relaxed(self, tool_pose: Array, joints: Array, posture: Array) -> Array:
-        """A seventh joint can take a share of the swing, so that no joint has as far to go."""
-        for _ in range(_RELAXING_STEPS if len(joints) > 6 else 0):
-            nearer = self._kinematics.solve(tool_pose, (joints + posture) / 2)
-            if nearer is None or np.abs(nearer - joints).max() > _MOST_RELAXING_RAD:
-                break
-            joints = nearer
-        return joints
-
-    def line(self, scene: CollisionScene, start: Array, rise_m: float) -> Array | None:
-        return self.slide(scene, start, np.array([0, 0, rise_m]))
-
-    def slide(self, scene: CollisionScene, start: Array, shift_m: Array) -> Array | None:
+    def slide(self, scene: MappedScene, start: Array, shift_m: Array) -> Array | None:
         """A straight line that shifts the tool by [x, y, z], without turning it."""
         pose = self._kinematics.tool_pose(start)
         pose[:3, 3] += shift_m
-        return self._planner.line_path(scene, start, pose)
+        path = self._planner.line_path(scene.solids, start, pose)
+        return None if path is None or self._enters_map(scene, path) else path
+
+    def _enters_map(self, scene: MappedScene, path: Array) -> bool:
+        solids, path = scene.solids, densified(path, _MAP_STEP)
+        return self._sweep.collides(scene.heights, path, solids.gripper_width_m, solids.held)
 
     def retreat(self, scenes: Scenes, start: Array, rise_m: float = _RETREAT_M) -> Array | None:
         """Straight up. What the hand already touches, as after a stop, does not forbid that."""
-        scene = scenes.close
-        if self._planner.collides(scene, start[None]):
+        solids = scenes.close.solids
+        if self._planner.collides(solids, start[None]):
             height = self._kinematics.tool_pose(start)[2, 3]
             # Anything that is higher than the fingers are long could be above the hand.
-            low = height + self._robot.gripper.finger_length_m + 0.02
-            scene = replace(scene, solids=tuple(s for s in scene.solids if s.top > low))
-        return self.line(scene, start, rise_m)
+            low = height + self._robot.gripper.finger_length_m + _PALM_M
+            solids = replace(solids, solids=tuple(s for s in solids.solids if s.top > low))
+        return self.slide(replace(scenes.close, solids=solids), start, np.array([0, 0, rise_m]))
 
     def _escape(self, scenes: Scenes, start: Array) -> Array | None:
         """The way out of the margin around obstacles; just `start` if it is already out."""
@@ -111,7 +100,7 @@ class Routes:
         return self._each_timed(legs, then=[])
 
     def _each_timed(
-        self, legs: list[tuple[Array | None, CollisionScene | None]], then: list[Trajectory]
+        self, legs: list[tuple[Array | None, MappedScene | None]], then: list[Trajectory]
     ) -> list[Trajectory] | None:
         timed = []
         for path, scene in legs:
@@ -121,14 +110,17 @@ class Routes:
                 timed.append(trajectory)
         return timed + then
 
-    def timed(self, path: Array, scene: CollisionScene | None = None) -> Trajectory | None:
+    def timed(self, path: Array, scene: MappedScene | None = None) -> Trajectory | None:
         """Timing rounds corners, so a path with any is checked again, against `scene`."""
         distinct = np.concatenate([[True], np.diff(arc_lengths(path)) > 1e-5])
         if distinct.sum() < 2 or (trajectory := self._planner.timed(path[distinct])) is None:
             return None
         # Sampled timing overshoots its limits by a little.
         trajectory = trajectory.slowed(max(1.0, self._robot.speed_share(trajectory)))
-        if scene and self._planner.collides(scene, densified(trajectory.positions, _CHECK_STEP)):
+        if scene and (
+            self._enters_map(scene, trajectory.positions)
+            or self._planner.collides(scene.solids, densified(trajectory.positions, _CHECK_STEP))
+        ):
             return None
         return None if self._robot.objection(trajectory, path[0]) else trajectory
 

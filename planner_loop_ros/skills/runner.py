@@ -56,8 +56,8 @@ class SkillRunner:
         extra_skills: Mapping[str, Skill] | None = None,
     ) -> None:
         self._settings, self._robot, self._drivers, self._store = settings, robot, drivers, store
-        self._routes = Routes(robot, planner, settings.skills.blend)
         self._hand = Hand(robot)
+        self._routes = Routes(robot, planner, self._hand.sweep, settings.skills.blend)
         self._skills = {**(extra_skills or {}), **_BUILT_IN}
         self._tried: dict[Step, list[Array]] = {}
         self._latest: tuple[list[Array], int] = [], 0

@@ -8,7 +8,7 @@ from typing import Any
 from planner_loop_ros.core.calls import Reason, Result
 from planner_loop_ros.core.codec import from_json, to_json
 from planner_loop_ros.core.errors import Fault
-from planner_loop_ros.skills.load import Load
+from planner_loop_ros.skills.grip import Grip
 
 FORMAT_VERSION = 1
 KEPT_CALLS = 100_000
@@ -62,11 +62,11 @@ class SkillStore:
         self._run(f"DELETE FROM calls WHERE rowid <= last_insert_rowid() - {2 * KEPT_CALLS}")
 
     @property
-    def grip(self) -> Load | None:
+    def grip(self) -> Grip | None:
         stored = self._state("grip")
-        return from_json(Load, stored) if stored else None
+        return from_json(Grip, stored) if stored else None
 
-    def save_grip(self, grip: Load | None) -> None:
+    def save_grip(self, grip: Grip | None) -> None:
         self._run("REPLACE INTO state VALUES ('grip', ?)", to_json(grip) if grip else "")
 
     def is_open_at(self, width_m: float) -> bool:

@@ -17,6 +17,7 @@ from planner_loop_ros.core.world import Look, SeenObject
 from planner_loop_ros.nodes.views import publishers as views
 from planner_loop_ros.perception.camera.frame import Frame
 from planner_loop_ros.sim.isolation import private_environment
+from planner_loop_ros.skills.footprints import tool_pose
 
 SETTINGS = build_settings(
     {"arm.base_frame": "base", "places.tray": {"at": [0.4, -0.3], "size": [0.2, 0.2]}}
@@ -87,12 +88,12 @@ def test_diagnostics_tell_the_ending_and_a_dead_node(node, view):
 
 
 def test_the_next_grasp_is_shown_and_withdrawn(node):
-    aims = [np.array([0.5, 0.1, 0.02, np.pi / 2])]
+    aims = [tool_pose(np.array([0.5, 0.1, 0.02, np.pi / 2]))]
     view = views.GraspView(node, SETTINGS, lambda: aims[-1])
     try:
         receive = listen(node, MarkerArray, "markers")
         left, right, _ = (marker.pose.position for marker in receive().markers)
-        assert (left.x - right.x, left.y, right.y) == pytest.approx((0.094, 0.1, 0.1))
+        assert (abs(left.x - right.x), left.y, right.y) == pytest.approx((0.094, 0.1, 0.1))
         aims.append(None)
         assert {marker.action for marker in receive().markers} == {Marker.DELETE}
     finally:

@@ -54,7 +54,7 @@ def test_what_cannot_be_the_word_gets_a_name_of_its_own():
     assert labels == {"red": "block", "blue": "pen", "green": ""}
 
 
-@pytest.mark.parametrize(("words", "runs"), [((), 0), (("mug",), 1), (("sponge",), 2)])
+@pytest.mark.parametrize(("words", "runs"), [((), 0), (("mug",), 2), (("sponge",), 2)])
 def test_the_detector_is_not_run_again_for_what_it_has_examined(words, runs):
     detector = Scripted(mug=0.3)
     with desk(

@@ -1,5 +1,8 @@
 import pytest
 
+from planner_loop_ros.core.goals.goal import Description
+from planner_loop_ros.core.goals.verdict import Judgment
+from planner_loop_ros.core.world.history import ObjectHistory
 from planner_loop_ros.perception.naming.labels import LabeledBox, clear_winner
 from test.perception.scenes import desk, thing
 
@@ -39,7 +42,18 @@ def test_a_users_box_names_the_object_that_fills_it(boxes, expected):
         assert labels(scene.look(boxes=boxes)) == expected
 
 
-def test_a_name_outlasts_a_missed_and_a_wrong_detection():
+def named(boxes_by_look):
+    history = ObjectHistory()
     with desk(*THINGS) as scene:
-        for boxes in ([MUG], [MUG], [], [LabeledBox("bowl", 0.9, MUG.center, MUG.size)]):
-            assert labels(scene.look(boxes=boxes)) == {"red object": "coffee mug"}
+        for boxes in boxes_by_look:
+            history.observe(scene.look(boxes=boxes), scene.layout, 1)
+    return history.known["red object"].fits(Description(label="coffee mug"))
+
+
+def test_a_name_outlasts_a_missed_and_a_wrong_detection():
+    wrong = LabeledBox("bowl", 0.9, MUG.center, MUG.size)
+    assert named([[MUG], [MUG], [], [wrong]]) == Judgment.MET
+
+
+def test_one_detection_is_not_confirmed_by_its_copies():
+    assert named([[MUG], [], [], []]) == Judgment.UNKNOWN

@@ -124,6 +124,7 @@ def test_halves_that_turn_out_to_be_one_leave_no_phantom():
 def test_a_toppled_cylinder_is_the_same_cylinder():
     with desk(thing("green", [0.5, 0.1], "cylinder")) as scene:
         scene.look()
+        scene.look()
         scene.hover("green", (0.45, -0.3, 0.025), quaternion=(0.7071, 0.7071, 0, 0))
         (seen,) = scene.look().objects
     assert (seen.id, seen.shape) == ("green cylinder", "cylinder")
@@ -171,7 +172,11 @@ def test_a_scrap_that_leaves_with_its_body_is_not_owed():
         scene.look()
         scene.happen(remove="red")
         scene.happen(remove="tab")
-        assert lost(scene.look(holds=True)) == {"red block": False}
+        scene.put_tool((0.5, 0.11, 0.25))
+        look = scene.look(holds=True)
+    assert (lost(look), look.merged) == ({"red block": False}, {"red block 2": "red block"})
+    assert look.load.object == "red block"
+    assert look.missing[0].last_seen.size[0] == pytest.approx(0.09, abs=0.006)
 
 
 def test_a_block_keeps_its_id_on_a_tower_that_it_hides():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from planner_loop_ros.core.calls import Reason
+from planner_loop_ros.skills.footprints import from_above
 from test.skills.bench_top import call, episode, thing
 
 RED = thing("red", [0.5, 0.1])
@@ -24,7 +25,7 @@ def test_a_slip_is_reported_and_the_retry_grasps_differently():
         for attempt in range(3):
             result = call(run, "pick", "red block", attempt=attempt)
             assert (result.reason, result.holding) == (Reason.DROPPED, False)
-            aims.append(run.runner.aim)
+            aims.append(from_above(run.runner.aim))
         for one, other in zip(aims, aims[1:] + aims[:1], strict=True):
             assert (
                 np.linalg.norm(one[:3] - other[:3]) > 0.005 or abs(np.sin(one[3] - other[3])) > 0.4

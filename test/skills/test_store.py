@@ -3,7 +3,7 @@ from contextlib import closing
 from pathlib import Path
 
 from planner_loop_ros.core.calls import Reason, Result
-from planner_loop_ros.skills.load import Load
+from planner_loop_ros.skills.grip import Grip
 from planner_loop_ros.skills.store import SkillStore
 
 
@@ -13,7 +13,7 @@ def test_format_1_opens_whole(tmp_path):
     store = SkillStore(tmp_path / "skills.state")
     assert store.result("cut").reason == Reason.UNKNOWN
     assert store.result("picked") == Result(Reason.OK, "red block in the gripper", True, "", 1, 3)
-    assert store.grip == Load("red block", (0, 0, -0.01), (0.04, 0.04, 0.04), 0.5)
+    assert store.grip == Grip("red block", (0, 0, -0.01), (0.04, 0.04, 0.04), 0.5)
     assert (store.is_open_at(0), store.latch) == (True, "the robot stopped itself")
 
 

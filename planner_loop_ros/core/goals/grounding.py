@@ -175,6 +175,11 @@ class _Grounder:
             if what.within in ("", location(seen, scene.layout)) and not scene.has_fallen(seen):
                 impediment = Impediment.HIDDEN if seen.still else Impediment.UNSURE
                 self.doubt(source, f"something unseen may be under {seen.id}", impediment)
+        if (region := scene.look.region(what.within)) and region.absent:
+            why = f"the {region.name} is not seen where the cell's file says it is"
+            self.doubt(source, why, Impediment.HOPELESS)
+        elif region and region.unseen:
+            self.doubt(source, f"a part of the {region.name} is out of sight", Impediment.HIDDEN)
         if unseen := scene.look.unseen:
             x, y = unseen[0].at
             self.doubt(

@@ -74,6 +74,10 @@ def _standing(claim: Claim, scene: Scene) -> tuple[Judgment, str, Impediment]:
         return Judgment.UNKNOWN, *out_of_sight(name, scene)
     if scene.has_fallen(seen):
         return Judgment.UNMET, f"{name} fell off the table", Impediment.HOPELESS
+    for place in (*claim.targets[:1], scene.layout.place_at(*seen.center[:2])):
+        if place in claim.targets and (region := scene.look.region(place)) and region.absent:
+            why = f"the {place} is not seen where the cell's file says it is"
+            return Judgment.UNKNOWN, why, Impediment.HOPELESS
     outside = claim.relation == Relation.OUT_OF
     nested = outside or (claim.roomy and claim.relation != Relation.ON)
     if any(scene.is_at(name, target, nested) for target in claim.targets) == outside:

@@ -150,7 +150,7 @@ class Loop:
         if len(look.objects) > MAX_OBJECTS:
             raise BadInput(f"{len(look.objects)} objects are in view; the limit is {MAX_OBJECTS}")
         text = f"{len(look.objects)} in view: {', '.join(seen.id for seen in look.objects):.300}"
-        self._tell("look", look, text, ports.eyes.frame())
+        self._tell("look", look.in_brief(), text, ports.eyes.frame())
         before, self._look = self._look, look
         memory.objects.observe(look, self._layout, memory.subtask)
         grounding = ground(goal, memory.subtask, look, memory.objects, self._layout)

@@ -55,9 +55,9 @@ class PickRules(SkillRules):
             memory.tries_on(call.objective).obstacles += 1
 
     def failure(self, call: OpenCall, evidence: Evidence) -> str:
-        if evidence.grip == GripState.HELD:
-            return ""
-        name, scene = call.step.object, evidence.scene
+        name, scene, grasped = call.step.object, evidence.scene, evidence.memory.grasped
+        if grasped and evidence.grip == GripState.HELD:
+            return "" if grasped.id == name else f"the gripper holds {grasped.id}, not {name}"
         claim = "the gripper reads as holding, but " if evidence.look.gripper_holds else ""
         where = scene.whereabouts(name) if name in scene.visible else "out of sight"
         return f"{claim}{name} is {where}, not in the gripper"

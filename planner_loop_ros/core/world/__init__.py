@@ -1,13 +1,12 @@
 """What one look at the desk shows. Metres and radians, in the arm's base frame."""
 
-from dataclasses import dataclass, field
-
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import dataclass, field, replace
 
 from planner_loop_ros.core.world.layout import DESK, Area, Vec3
+from planner_loop_ros.core.world.space import Points, Region, Space, no_points
 
 MAX_OBJECTS = 100
+_BRIEF_POINTS = 400
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,10 @@ class SeenObject:
     """`DESK` (a place's floor too), the id of what it is on or in, or None if nothing seen."""
     still: bool = True
     """Whether this observer last saw it at the same spot, and has not seen that spot empty."""
-    points: NDArray[np.float32] = field(
-        default_factory=lambda: np.empty((0, 3), np.float32), compare=False, repr=False
-    )
+    points: Points = no_points()
     """A thinned sample of its visible surface, for choosing grasps."""
+    recalled: tuple[str, ...] = ()
+    """Which of "color", "shape" and "label" this look did not measure, and only repeats."""
 
     @property
     def top(self) -> float:
@@ -53,6 +52,16 @@ class MissingObject:
 
 
 @dataclass(frozen=True)
+class Load:
+    """What the gripper holds, as measured."""
+
+    object: str = ""
+    """The id of what the lift took off the desk, which is among the missing; empty if unknown."""
+    points: Points = no_points()
+    """What shows of it in the hand."""
+
+
+@dataclass(frozen=True)
 class Look:
     stamp_s: float
     """When the frame was captured, in ROS time."""
@@ -67,6 +76,31 @@ class Look:
     gripper_holds: bool = False
     """Whether the measured width says that something is between the fingers. It can be wrong."""
     tool_at: Vec3 = (0.0, 0.0, 0.0)
+    load: Load = Load()
+    merged: dict[str, str] = field(default_factory=dict)
+    """For each id that turned out to be a part of another object, that object's id."""
+    regions: tuple[Region, ...] = ()
+    """The places and containers. The desk is a region too; its patches are `unseen`."""
+    space: Space = Space()
+    camera_at: Vec3 | None = None
 
     def find(self, object_id: str) -> SeenObject | None:
         return next((seen for seen in self.objects if seen.id == object_id), None)
+
+    def region(self, name: str) -> Region | None:
+        return next((region for region in self.regions if region.name == name), None)
+
+    def in_brief(self) -> "Look":
+        """For the journal, whose frame holds the rest: without the map, and with fewer points."""
+
+        def brief(seen: SeenObject) -> SeenObject:
+            return replace(seen, points=seen.points[:: len(seen.points) // _BRIEF_POINTS + 1])
+
+        return replace(
+            self,
+            objects=tuple(map(brief, self.objects)),
+            missing=tuple(replace(each, last_seen=brief(each.last_seen)) for each in self.missing),
+            intruders=tuple(map(brief, self.intruders)),
+            load=Load(self.load.object),
+            space=Space(),
+        )

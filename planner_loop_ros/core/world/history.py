@@ -7,9 +7,11 @@ from planner_loop_ros.core.goals.verdict import Judgment
 from planner_loop_ros.core.world import Look, SeenObject
 from planner_loop_ros.core.world.layout import DESK, Layout
 
-_AGREEING_LOOKS = 2
+AGREEING_LOOKS = 2
 _GLIMPSE_LASTS_LOOKS = 2
 """How long something that was never seen still is remembered."""
+
+_ATTRIBUTES = ("color", "shape", "label")
 
 Votes = dict[str, int]
 
@@ -18,6 +20,10 @@ def location(seen: SeenObject, layout: Layout) -> str:
     """A place's name, `DESK`, or empty when it is outside both."""
     x, y, _ = seen.center
     return layout.place_at(x, y) or (DESK if layout.desk.contains(x, y) else "")
+
+
+def _asked(description: Description) -> list[tuple[str, str]]:
+    return [(each, word) for each in _ATTRIBUTES if (word := getattr(description, each))]
 
 
 @dataclass
@@ -38,19 +44,19 @@ class Known:
     colors: Votes = field(default_factory=dict)
     shapes: Votes = field(default_factory=dict)
     labels: Votes = field(default_factory=dict)
+    recalled: Votes = field(default_factory=dict)
+    """For each attribute, the sightings that did not measure it."""
 
     @property
     def color(self) -> str:
         """Empty until the looks agree."""
-        return next(
-            (word for word in self.colors if self._is(word, self.colors) == Judgment.MET), ""
-        )
+        return next((word for word in self.colors if self._is("color", word) == Judgment.MET), "")
 
     def fits(self, description: Description) -> Judgment:
         """Unknown while too few looks agree."""
         truth = Judgment.MET if self.real else Judgment.UNKNOWN
-        for word, votes in self._asked(description):
-            vote = self._is(word, votes)
+        for attribute, word in _asked(description):
+            vote = self._is(attribute, word)
             if vote == Judgment.UNMET:
                 return vote
             if vote == Judgment.UNKNOWN:
@@ -60,25 +66,22 @@ class Known:
     def differs_from(self, description: Description) -> bool:
         """Whether it is known to be something else, which having no label does not show."""
         return any(
-            self._is(word, votes) == Judgment.UNMET and max(votes.values(), default=0) > 1
-            for word, votes in self._asked(description)
+            self._is(attribute, word) == Judgment.UNMET
+            and max(self.votes(attribute).values(), default=0) >= AGREEING_LOOKS
+            for attribute, word in _asked(description)
         )
 
     def glimpsed_as(self, description: Description) -> bool:
-        return all(word in votes for word, votes in self._asked(description))
+        return all(word in self.votes(attribute) for attribute, word in _asked(description))
 
-    def _asked(self, description: Description) -> list[tuple[str, Votes]]:
-        pairs = (
-            (description.color, self.colors),
-            (description.shape, self.shapes),
-            (description.label, self.labels),
-        )
-        return [pair for pair in pairs if pair[0]]
+    def votes(self, attribute: str) -> Votes:
+        return {"color": self.colors, "shape": self.shapes, "label": self.labels}[attribute]
 
-    def _is(self, word: str, votes: Votes) -> Judgment:
+    def _is(self, attribute: str, word: str) -> Judgment:
+        votes, measured = self.votes(attribute), self.sightings - self.recalled.get(attribute, 0)
         ayes = votes.get(word, 0)
-        if ayes < _AGREEING_LOOKS:
-            return Judgment.UNMET if self.sightings - ayes >= _AGREEING_LOOKS else Judgment.UNKNOWN
+        if ayes < AGREEING_LOOKS:
+            return Judgment.UNMET if measured - ayes >= AGREEING_LOOKS else Judgment.UNKNOWN
         noes = max((n for other, n in votes.items() if other != word), default=0)
         return Judgment.MET if ayes > noes else Judgment.UNMET if ayes < noes else Judgment.UNKNOWN
 
@@ -94,6 +97,8 @@ class ObjectHistory:
         self.looks += 1
         for seen in look.objects:
             self._count(seen, location(seen, layout), subtask)
+        for part_id, whole_id in look.merged.items():
+            self._merge(part_id, whole_id)
         for missing in look.missing:
             if not missing.hidden and (known := self.known.get(missing.last_seen.id)):
                 known.left_spot = True
@@ -114,11 +119,22 @@ class ObjectHistory:
             known.real = True
         else:
             known.moved_look = self.looks
-        shape = "" if seen.shape == "object" else seen.shape
-        for word, votes in (
-            (seen.color, known.colors),
-            (shape, known.shapes),
-            (seen.label, known.labels),
-        ):
-            if word:
+        for attribute in _ATTRIBUTES:
+            word, votes = getattr(seen, attribute), known.votes(attribute)
+            if attribute in seen.recalled:
+                known.recalled[attribute] = known.recalled.get(attribute, 0) + 1
+            elif word and (attribute, word) != ("shape", "object"):
                 votes[word] = votes.get(word, 0) + 1
+
+    def _merge(self, part_id: str, whole_id: str) -> None:
+        """What was owed for the part is owed for the whole."""
+        part, whole = self.known.get(part_id), self.known.get(whole_id)
+        if part is None or whole is None:
+            return
+        del self.known[part_id]
+        whole.real |= part.real
+        for where, subtask in part.seen_in.items():
+            whole.seen_in[where] = max(subtask, whole.seen_in.get(where, 0))
+        self.bound = {
+            key: whole_id if name == part_id else name for key, name in self.bound.items()
+        }

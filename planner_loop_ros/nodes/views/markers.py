@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from geometry_msgs.msg import Point, Vector3
+from geometry_msgs.msg import Point, Quaternion, Vector3
+from scipy.spatial.transform import Rotation
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
@@ -11,6 +12,7 @@ from planner_loop_ros.core.world import Look, SeenObject
 from planner_loop_ros.core.world.layout import Area, Layout
 from planner_loop_ros.core.world.palette import RGB
 from planner_loop_ros.motion.hardware import GripperSettings
+from planner_loop_ros.motion.trajectory import Array
 
 _SHEET_M, _TEXT_M = 0.002, 0.025
 
@@ -72,13 +74,14 @@ def look_markers(look: Look, table_z: float) -> Iterator[Marker]:
         yield _slab("unseen", area, table_z, "yellow")
 
 
-def grasp_markers(pose: Sequence[float], gripper: GripperSettings) -> Iterator[Marker]:
-    """The open fingers and the bar between them, for a tool at (x, y, z, yaw)."""
-    x, y, z, yaw = pose
+def grasp_markers(pose: Array, gripper: GripperSettings) -> Iterator[Marker]:
+    """The open fingers and the bar between them, for a tool at this 4x4 pose."""
     (breadth, thickness), length = gripper.finger_size_m, gripper.finger_length_m
     reach = (gripper.max_width_m + thickness) / 2
-    for side in (-reach, reach):
-        at = (x - side * math.sin(yaw), y + side * math.cos(yaw), z + length / 2)
-        yield _box("next_grasp", at, (breadth, thickness, length), "green", 0.7, yaw)
-    bar = (breadth, 2 * reach + thickness, thickness)
-    yield _box("next_grasp", (x, y, z + length + thickness / 2), bar, "green", 0.7, yaw)
+    parts = [((0, side, -length / 2), (breadth, thickness, length)) for side in (-reach, reach)]
+    parts.append(((0, 0, -length - thickness / 2), (breadth, 2 * reach + thickness, thickness)))
+    x, y, z, w = Rotation.from_matrix(pose[:3, :3]).as_quat().tolist()
+    for at, size in parts:
+        marker = _box("next_grasp", (pose @ (*at, 1)).tolist(), size, "green", 0.7)
+        marker.pose.orientation = Quaternion(x=x, y=y, z=z, w=w)
+        yield marker

@@ -162,7 +162,7 @@ class TaskView(_View):
 
 
 class GraspView(_View):
-    """The skills node's. `aim` gives the (x, y, z, yaw) that the hand is making for, or None."""
+    """The skills node's. `aim` gives the 4x4 pose that the hand is making for, or None."""
 
     def __init__(self, node: Node, settings: Settings, aim: Callable[[], Any]) -> None:
         self._aim, self._gripper = aim, settings.gripper

@@ -34,6 +34,7 @@ class Sight:
     screened: Array
     """The ray ended before the point. With none of the three, there is no reading."""
     pixels: tuple[Array, Array]
+    in_view: Array
 
 
 class Cloud:
@@ -98,7 +99,7 @@ class Cloud:
         # Bare table rules out even a point too low for depth alone to tell.
         empty = read & ((beyond_m > slack_m) | (~self.raised.take(flat) & (beyond_m > 0)))
         screened = read & (beyond_m < -slack_m)
-        return Sight(empty, read & ~empty & ~screened, screened, pixels)
+        return Sight(empty, read & ~empty & ~screened, screened, pixels, in_view)
 
     def _flying(self) -> Array:
         """Pixels that hang between a near and a far surface, as depth cameras make at edges."""

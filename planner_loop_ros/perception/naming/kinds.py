@@ -7,11 +7,13 @@ from typing import Literal
 import numpy as np
 
 from planner_loop_ros.core.world import SeenObject
+from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.naming.labels import clear_winner
 from planner_loop_ros.perception.segmentation.shapes import MIN_NAMED_WIDTH_M, fit_circle
 
 Form = Literal["block", "cylinder", "rod", "necked", "dish", "beaker", "handled", "other"]
 
+_BRIM_M, _MIN_BRIM_POINTS, _MIN_VESSEL_M = 0.005, 10, 0.04
 MIN_SCORE = 0.1
 MIN_SCORE_IF_TYPICAL = 0.01
 """Enough when depth alone already points to the name. Small, plain things score this low."""
@@ -75,20 +77,32 @@ def name_for(seen: SeenObject, scores: Mapping[str, float], words: Sequence[str]
     return "" if allowed.keys() & set(words) else plain
 
 
+def _brim(seen: SeenObject) -> Array:
+    return seen.points[seen.points[:, 2] > seen.top - _BRIM_M, :2]
+
+
+def hollow_of(seen: SeenObject) -> tuple[Array, float] | None:
+    """The centre and radius of its mouth, if its top is a ring about as wide as it is."""
+    width, brim = seen.size[1], _brim(seen)
+    if seen.shape != "object" or width < _MIN_VESSEL_M or len(brim) < _MIN_BRIM_POINTS:
+        return None
+    center, radius = fit_circle(brim)
+    ring = np.mean(np.abs(np.hypot(*(brim - center).T) - radius) < 0.15 * radius + 0.001)
+    return (center, radius) if ring >= 0.8 and 0.7 * width < 2 * radius < 1.2 * width else None
+
+
 def form_of(seen: SeenObject) -> Form:
     length, width, height = seen.size
     if seen.shape != "object":
         return "block" if seen.shape == "block" else "cylinder"
     if max(width, height) < MIN_NAMED_WIDTH_M:
         return "rod" if length > 5 * width else "other"
-    brim = seen.points[seen.points[:, 2] > seen.top - 0.005, :2]
-    if len(brim) < 10 or length > 1.7 * width:
+    brim = _brim(seen)
+    if len(brim) < _MIN_BRIM_POINTS or length > 1.7 * width:
         return "other"
     if height > 1.5 * width and np.ptp(brim, axis=0).max() < 0.7 * width:
         return "necked"
-    center, radius = fit_circle(brim)
-    ring = np.mean(np.abs(np.hypot(*(brim - center).T) - radius) < 0.15 * radius + 0.001)
-    if ring < 0.8 or not 0.7 * width < 2 * radius < 1.2 * width or width < 0.04:
+    if hollow_of(seen) is None:
         return "other"
     if length > width + 0.012 and height > 0.5 * width:
         return "handled"

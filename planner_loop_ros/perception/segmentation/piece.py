@@ -8,18 +8,15 @@ from scipy.spatial import cKDTree
 
 from planner_loop_ros.perception.camera.cloud import Cloud
 from planner_loop_ros.perception.geometry import Array, principal_axes
+from planner_loop_ros.perception.naming.appearance import Appearance
 from planner_loop_ros.perception.segmentation.color_regions import PlainColor
 from planner_loop_ros.perception.segmentation.segment import Segment, thin
 from planner_loop_ros.perception.segmentation.shapes import Footprint, fit_footprint, height_range
 
 BRIM_M = 0.008
-PALETTE_BINS = 20
 ON_FACE_M = 0.003
 MAX_FACES, FACE_TRIALS = 3, 30
 MIN_FACE_SHARE, MIN_FACE_POINTS, MIN_POINTS_LEFT = 0.15, 15, 20
-PALETTE_BLUR = 0.5
-DARK_LEVEL = 10
-"""Added to each channel, so that noise gives black no hue."""
 OUTLINE_MARGIN_M = 0.003
 SAMPLES, TREE_SAMPLES, GAP_SAMPLES, OUTLINE_SAMPLES = 600, 2000, 200, 30
 
@@ -50,13 +47,8 @@ class Piece:
         return fit_footprint(self.points, self.pixel_m, self.cloud.noise_m)
 
     @cached_property
-    def _palette(self) -> Array:
-        """A coarse colour histogram that sums to 1."""
-        red, green, blue = self.cloud.color[self.pixels].T + np.float32(DARK_LEVEL)
-        scale = PALETTE_BINS / (red + green + blue)
-        bins = (red * scale).astype(np.intp) * PALETTE_BINS + (green * scale).astype(np.intp)
-        shares = np.bincount(bins, minlength=PALETTE_BINS**2) / len(bins)
-        return cv2.GaussianBlur(shares.reshape(PALETTE_BINS, -1), (3, 3), PALETTE_BLUR)
+    def appearance(self) -> Appearance:
+        return Appearance.of(self.cloud.color[self.pixels])
 
     @cached_property
     def faces(self) -> list[tuple[Array, Array]]:
@@ -83,7 +75,7 @@ class Piece:
 
     def likeness(self, other: "Piece") -> float:
         """How much of their colouring the two share, from 0 to 1."""
-        return float(np.minimum(self._palette, other._palette).sum())
+        return self.appearance.likeness(other.appearance)
 
     def gap_m(self, other: "Piece") -> float:
         return float(self._tree.query(thin(other.segment.points, GAP_SAMPLES))[0].min())

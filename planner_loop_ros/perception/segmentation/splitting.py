@@ -46,6 +46,16 @@ def find_objects(cloud: Cloud, clutter: Array) -> list[Piece]:
     return [half for piece in join(cloud, parts) for half in split_at_waist(piece)]
 
 
+def segment_of(cloud: Cloud, rows: Array, cols: Array) -> Segment:
+    """These pixels as one segment, uncut."""
+    top, left = max(rows.min() - MARGIN_PX, 0), max(cols.min() - MARGIN_PX, 0)
+    bottom, right = np.minimum(np.add((rows.max(), cols.max()), MARGIN_PX), cloud.valid.shape)
+    mask, within = np.zeros((bottom - top, right - left), bool), (rows - top, cols - left)
+    mask[within] = True
+    patch = Patch(cloud, np.s_[top:bottom, left:right], mask)
+    return Segment(rows, cols, patch.points[within], _firm(patch)[within])
+
+
 def check_count(count: int) -> None:
     if count > MAX_OBJECTS:
         raise Fault(f"the camera sees {count} objects; the limit is {MAX_OBJECTS}")

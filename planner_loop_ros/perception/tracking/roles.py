@@ -10,6 +10,7 @@ from planner_loop_ros.perception.camera.frame import ArmView
 from planner_loop_ros.perception.camera.masks import beyond_cell
 from planner_loop_ros.perception.geometry import Array, pixels_of
 from planner_loop_ros.perception.segmentation.segment import thin
+from planner_loop_ros.perception.segmentation.shapes import Footprint
 from planner_loop_ros.perception.tracking.sightings import ALOFT_M, Sighting, share_screened
 
 REACH_M = 0.2
@@ -23,18 +24,24 @@ LOAD_REACH_M = 0.15
 TOUCH_M = 0.015
 
 
+def note_arm(cloud: Cloud, sighting: Sighting, arm_pixels: Array) -> bool:
+    """Marks it if the arm hides a part of it, and tells whether the two touch."""
+    at_arm = _touches_arm(cloud, sighting, arm_pixels)
+    sighting.behind_arm = at_arm or share_screened(cloud, sighting.segment, arm_pixels) > 0.02
+    sighting.screened |= sighting.behind_arm
+    return at_arm
+
+
 def sort_by_role(
     cloud: Cloud, sightings: list[Sighting], layout: Layout, arm: ArmView, arm_pixels: Array
 ) -> tuple[list[Sighting], list[Sighting], list[Sighting]]:
     """The objects, the intruders, and what moves with the arm. The rest is surroundings."""
     objects, outsiders, with_arm = [], [], []
     for sighting in sightings:
-        at_arm = _touches_arm(cloud, sighting, arm_pixels)
-        sighting.behind_arm = at_arm or share_screened(cloud, sighting.segment, arm_pixels) > 0.02
-        sighting.screened |= sighting.behind_arm
+        at_arm = note_arm(cloud, sighting, arm_pixels)
         # A cable or a cover that the collision shapes leave out is small and off the table.
         hangs = sighting.aloft and sighting.footprint.width < 0.02
-        gripped = sighting.behind_arm and _between_fingers(sighting, arm)
+        gripped = sighting.behind_arm and between_fingers(sighting.footprint, arm)
         if _held(sighting, arm) or gripped or (at_arm and hangs):
             with_arm.append(sighting)
         elif _from_outside(cloud, sighting, layout):
@@ -68,9 +75,9 @@ def _held(sighting: Sighting, arm: ArmView) -> bool:
     return bool(sighting.aloft and away_m < reach_m)
 
 
-def _between_fingers(sighting: Sighting, arm: ArmView) -> bool:
+def between_fingers(box: Footprint, arm: ArmView) -> bool:
     """With the hand down around an object, too little of it shows to measure."""
-    tool_at, box = arm.tool_pose[:3, 3], sighting.footprint
+    tool_at = arm.tool_pose[:3, 3]
     return bool(box.beyond(tool_at) < 0.03 and tool_at[2] < max(box.top + 0.01, box.lowest + 0.04))
 
 

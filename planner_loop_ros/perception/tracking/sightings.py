@@ -1,23 +1,30 @@
 """Segments as measured objects: how big, what colour, and what each rests on."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.core.world.layout import DESK
 from planner_loop_ros.perception.camera.cloud import Cloud
 from planner_loop_ros.perception.geometry import Array
+from planner_loop_ros.perception.naming.appearance import Appearance
 from planner_loop_ros.perception.naming.colors import color_name
 from planner_loop_ros.perception.segmentation.piece import Piece
-from planner_loop_ros.perception.segmentation.segment import Segment, thin
-from planner_loop_ros.perception.segmentation.shapes import Footprint, complete_under
+from planner_loop_ros.perception.segmentation.segment import Segment, segment_image, thin, unite
+from planner_loop_ros.perception.segmentation.shapes import Footprint, complete_under, deepened
 
-MAX_POINTS = 400
+MAX_POINTS = 1200
 CONTACT_M = 0.008
 MIN_GAP_M = 0.018
 ALOFT_M = 0.03
+_SCREENED_SHARE = 0.03
+_STICKS_OUT_M, _STRAY_SHARE = 0.004, 0.01
+_UNDER_TOP_M = 0.005
+_OVER_BOX = np.mgrid[-0.4:0.4:4j, -0.4:0.4:4j].reshape(2, -1).T
 _AROUND = np.array([[-3], [3], [0], [0]])
 
 
@@ -25,7 +32,7 @@ _AROUND = np.array([[-3], [3], [0], [0]])
 class Sighting:
     """One object in one frame, before it has an identity."""
 
-    segment: Segment
+    piece: Piece
     footprint: Footprint
     color: str
     points: Array
@@ -38,6 +45,27 @@ class Sighting:
     """The arm hides a part of it, which another pose would show."""
     remembered: bool = False
     """Its footprint is from an earlier and fuller view."""
+    arrived: bool = False
+    """It is where there was nothing before, as opposed to having come into view."""
+    parts: tuple["Sighting", ...] = ()
+    """The pieces that it was joined from, if several."""
+
+    @property
+    def segment(self) -> Segment:
+        return self.piece.segment
+
+    @property
+    def appearance(self) -> Appearance:
+        return self.piece.appearance
+
+    @property
+    def sides(self) -> Array:
+        box = self.footprint
+        return np.sort([box.length, box.width, box.top - self.base])
+
+    @property
+    def regular(self) -> bool:
+        return self.footprint.shape != "object"
 
     @property
     def aloft(self) -> bool:
@@ -59,11 +87,58 @@ class Sighting:
         )
 
 
-def measure(part: Piece) -> Sighting:
-    color, points = color_name(part.cloud.color[part.pixels]), thin(part.points, MAX_POINTS)
-    screened = share_screened(part.cloud, part.segment, part.cloud.raised) > 0.03
-    screened |= part.segment.cut_off(part.cloud.valid.shape)
-    return Sighting(part.segment, part.footprint, color, points, part.cloud.table_z, screened)
+def measure(piece: Piece) -> Sighting:
+    cloud, segment, colors = piece.cloud, piece.segment, piece.cloud.color[piece.pixels]
+    screened = share_screened(cloud, segment, cloud.raised) > _SCREENED_SHARE
+    return Sighting(
+        *(piece, piece.footprint, color_name(colors)),
+        *(segment.firm_points(MAX_POINTS), cloud.table_z),
+        screened or segment.cut_off(cloud.valid.shape),
+    )
+
+
+def joined(sightings: Sequence[Sighting]) -> Sighting:
+    if len(sightings) == 1:
+        return sightings[0]
+    whole = measure(Piece(sightings[0].piece.cloud, unite([s.segment for s in sightings])))
+    whole.parts = tuple(part for each in sightings for part in each.parts or (each,))
+    whole.behind_arm = any(each.behind_arm for each in sightings)
+    whole.screened |= whole.behind_arm
+    whole.arrived = any(each.arrived for each in sightings)
+    return whole
+
+
+def completed(cloud: Cloud, box: Footprint, width: float) -> Footprint:
+    """Widened to what is known of it, on the side where the camera has seen least empty space."""
+    camera = cloud.pose[:2, 3]
+    options = [deepened(box, width, away) for away in (camera, 2 * box.center - camera)]
+
+    def seen_empty(option: Footprint) -> float:
+        xy = (_OVER_BOX * (option.length, option.width)) @ option.axes + option.center
+        under_top = np.full(len(xy), box.top - _UNDER_TOP_M)
+        return cloud.sight(np.column_stack([xy, under_top])).empty.mean()
+
+    return min(options, key=seen_empty)
+
+
+def enclosing(cloud: Cloud, sighting: Sighting) -> Footprint:
+    """A box around all that shows of an irregular thing, and the far side that it hides itself.
+
+    That side is taken to mirror the near one about its top.
+    """
+    box, points = sighting.footprint, sighting.piece.points
+    top = points[points[:, 2] > box.top - CONTACT_M, :2]
+    mirrored = np.column_stack([top.min(axis=0) + top.max(axis=0) - points[:, :2], points[:, 2]])
+    sight = cloud.sight(mirrored)
+    behind_itself = (
+        sight.screened & (segment_image([sighting.segment], cloud.valid.shape) > 0)[sight.pixels]
+    )
+    xy = np.vstack([points, mirrored[behind_itself]])[:, :2].astype(np.float32)
+    if np.mean(box.beyond(xy) > _STICKS_OUT_M) < _STRAY_SHARE:
+        return box
+    middle, (length, width), degrees = cv2.minAreaRect(xy)
+    yaw = math.radians(degrees)
+    return replace(box, center=np.array(middle), length=length, width=width, yaw=yaw).tidy()
 
 
 def share_screened(cloud: Cloud, segment: Segment, screens: Array) -> float:
@@ -107,7 +182,10 @@ def settle(cloud: Cloud, sightings: list[Sighting]) -> None:
         upper.floating = _gap_under(cloud, upper)
         vessel = next((other for other in near if _contains(other.footprint, box)), None)
         if upper.floating:
-            upper.rests_on, upper.base = None, box.lowest
+            # It may lie across something that is not under its middle.
+            props = (other for other in near if _props_up(other, upper))
+            upper.rests_on, upper.base = next(props, None), box.lowest
+            upper.floating = upper.rests_on is None
         elif lower := upper.rests_on:
             if not lower.remembered:
                 lower.footprint = complete_under(lower.footprint, box, cloud.pose[:2, 3])
@@ -128,6 +206,11 @@ def carries(lower: Footprint, upper: Sighting) -> bool:
     only_faces = lower.width < 0.7 * height or lower.beyond(box.center) < 0.2 * box.width
     touching = box.lowest - lower.top < 1.5 * CONTACT_M
     return bool(only_faces and touching and np.mean(lower.beyond(upper.points) < CONTACT_M) > 0.1)
+
+
+def _props_up(lower: Sighting, upper: Sighting) -> bool:
+    grounded = lower.footprint.lowest < upper.footprint.lowest - CONTACT_M
+    return grounded and not lower.aloft and lower.piece.gap_m(upper.piece) < CONTACT_M
 
 
 def _contains(vessel: Footprint, box: Footprint) -> bool:

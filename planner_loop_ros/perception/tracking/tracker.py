@@ -1,9 +1,8 @@
-"""Gives sightings identities that last, and says what became of the objects that are not seen."""
+"""The one owner of identity: it names what is seen, and accounts for what is not."""
 
 import itertools
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,122 +11,104 @@ from planner_loop_ros.core.world.layout import DESK
 from planner_loop_ros.perception.camera.cloud import Cloud
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.segmentation.segment import segment_image
-from planner_loop_ros.perception.tracking.matching import match, match_cost, misfit, share_in_box
-from planner_loop_ros.perception.tracking.repairs import (
-    completed,
-    join_fragments,
-    part_lumps,
-    partly_hidden,
-)
+from planner_loop_ros.perception.tracking import kinship
+from planner_loop_ros.perception.tracking.load import lifted
+from planner_loop_ros.perception.tracking.matching import match, misfit, share_in_box
 from planner_loop_ros.perception.tracking.sightings import (
     CONTACT_M,
     Sighting,
     carries,
+    completed,
+    enclosing,
     footprint_of,
+    joined,
     settle,
 )
 from planner_loop_ros.perception.tracking.track import Track
 
-STILL_M = 0.006
-GONE_SHARE = 0.35
-"""Of an object's last surface, the part that must be seen empty for it to have left."""
-FAR_APART_M = 0.2
 _SLIVER_MISFIT = 0.25
+_SHRUNK_M = 0.003
+_WITHIN_SHARE, _FULL_VIEW_SHARE = 0.95, 0.85
+_REPLACED_SHARE = 0.6
+_IN_SPOT_SHARE = 0.3
 
 
 class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
+        self.load: Track | None = None
+        self.merged: dict[str, str] = {}
+        """For each id that the latest look has given up, the id of what it is a part of."""
+        self.vacated: list[Array] = []
+        """The former surfaces of what the latest look has found elsewhere, or in the hand."""
+        self.glimpsed: list[Sighting] = []
+        """What shows too little, beside the arm, to be measured."""
+        self._in_view: set[Track] = set()
         self._used_ids: set[str] = set()
-        self._restored = False
 
     def restore(self, look: Look) -> None:
-        self._restored = True
-        self.tracks = [Track(seen, visible=True) for seen in look.objects]
+        self.tracks = [Track(seen) for seen in look.objects]
+        self._in_view = set(self.tracks)
         self.tracks += [Track(lost.last_seen, gone=not lost.hidden) for lost in look.missing]
         self._used_ids = {track.seen.id for track in self.tracks}
         for track in self.tracks:
             # Nothing is known of the time between, so any of them may have been carried.
-            track.looks, track.carried, track.ever_rested = 2, True, True
+            track.looks, track.carried, track.ever_rested, track.screened = 2, True, True, False
             track.distinct = self._used_ids - {track.seen.id}
-            track.name(track.seen.label)
-            track.colors[track.seen.color] = 2
-            track.shapes[track.seen.shape] = 500
+            if track.seen.id == look.load.object:
+                self.load = track
 
     def update(
-        self,
-        cloud: Cloud,
-        sightings: list[Sighting],
-        holds: bool,
-        was_seen: Callable[[Array], bool],
-    ) -> tuple[dict[Track, Sighting], list[MissingObject]]:
-        """`was_seen` tells whether an earlier look showed a spot of the table."""
-        # Fingers that were stopped half open after a release still read as holding.
-        holds, self._restored = holds and not self._restored, False
-        emptied = {track: cloud.sight(track.probes()).empty.mean() for track in self.tracks}
-        for track in self.tracks:
-            track.gone |= bool(emptied[track] > GONE_SHARE)
-        standing = [track for track in self.tracks if not track.gone and emptied[track] < 0.15]
-        sightings = join_fragments(cloud, sightings, standing, self.tracks)
-        settle(cloud, sightings)
-
-        def cost(track: Track, sighting: Sighting) -> float:
-            return match_cost(track, sighting, holds, was_seen)
-
-        pairs = match(self.tracks, sightings, cost)
-        if (parted := part_lumps(cloud, sightings, pairs, standing, self.tracks)) is not None:
-            sightings = parted
-            settle(cloud, sightings)
-            pairs = match(self.tracks, sightings, cost)
-        partial = {t for t in standing if t in pairs and partly_hidden(t, pairs[t], sightings)}
-        for track in partial:
-            pairs[track].footprint, pairs[track].remembered = footprint_of(track.seen), True
-        for track, found in pairs.items():
-            less_shows = found.behind_arm or (found.screened and not track.screened)
-            if less_shows and track not in partial:
-                found.footprint = completed(cloud, found.footprint, track.sides[0])
-        if partial:
-            settle(cloud, sightings)
+        self, cloud: Cloud, claimed: dict[Track, Sighting], unclaimed: list[Sighting]
+    ) -> dict[Track, Sighting]:
+        """Gives each sighting a track. The tracks must have confronted `cloud`."""
+        self.merged, self.vacated = {}, []
+        pairs = claimed | self._split_off_remainders(unclaimed)
+        for found in unclaimed:
+            found.arrived |= self._takes_over_a_spot(found)
+        moved, left = match(
+            [track for track in self.tracks if track not in pairs],
+            [found for found in unclaimed if found not in pairs.values()],
+        )
+        pairs |= moved
+        left = self._attach(pairs, left)
+        self._recall_boxes(cloud, pairs, left)
         # A sliver that shows beside the hand says that it is near there, not where to grasp it.
-        pairs = {
-            track: found
-            for track, found in pairs.items()
-            if track in partial or not found.behind_arm or misfit(track, found) < _SLIVER_MISFIT
-        }
-        stayed = {track for track, found in pairs.items() if share_in_box(track, found) > 0.3}
-        for sighting in sightings:
-            # A box measured from a part would send the fingers into the rest.
-            if sighting not in pairs.values() and not sighting.behind_arm:
-                self.tracks.append(Track(sighting.seen_as(self._new_id(sighting))))
-                pairs[self.tracks[-1]] = sighting
-        ids = {sighting: track.seen.id for track, sighting in pairs.items()}
-        unseen = [footprint_of(track.seen) for track in standing if track not in pairs]
-        for track, sighting in pairs.items():
-            support = ids.get(sighting.rests_on) if sighting.rests_on else DESK
-            # A block that juts out toward the camera can hide all of the one that bears it.
-            tops = [box.top for box in unseen if carries(box, sighting)]
-            if not sighting.floating and max(tops, default=-math.inf) > sighting.base + CONTACT_M:
-                sighting.base, support = max(tops), None
-            _record(track, sighting, support, track in partial)
-        for track in pairs:
-            if track.part_of and track.part_of.gone:
-                track.part_of = None
-        _note_distinct(cloud, list(pairs))
-        pairs = {track: pairs[track] for track in self.tracks if track in pairs}
-        return pairs, self._account_for_rest(cloud, pairs, stayed, holds)
+        self.glimpsed = [found for found in left if found.behind_arm]
+        for track, found in list(pairs.items()):
+            if found.behind_arm and not found.remembered and misfit(track, found) > _SLIVER_MISFIT:
+                self.glimpsed.append(pairs.pop(track))
+        pairs |= {self._new_track(found): found for found in left if not found.behind_arm}
+        self._record(pairs)
+        kinship.note_distinct(cloud, list(pairs))
+        return {track: pairs[track] for track in self.tracks if track in pairs}
 
-    def _new_id(self, sighting: Sighting) -> str:
-        name = f"{sighting.color} {sighting.footprint.shape}"
-        names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-        name = next(name for name in names if name not in self._used_ids)
-        self._used_ids.add(name)
-        return name
+    def let_go(self, tool_at: Array) -> None:
+        if self.load:
+            self.load.released_at, self.load = tool_at, None
 
-    def _account_for_rest(
-        self, cloud: Cloud, pairs: dict[Track, Sighting], stayed: set[Track], holds: bool
-    ) -> list[MissingObject]:
-        lost = [track for track in self.tracks if track not in pairs]
-        if not lost:
+    def weigh_load(self, seen: Sequence[Track], tool_at: Array, in_hand: Array) -> None:
+        """For a look in which the gripper holds something. What rose as one thing is one thing."""
+        lost = [track for track in self.tracks if track not in seen]
+        for track in lost:
+            track.carried = True
+        if self.load in lost:
+            return
+        candidates = [track for track in lost if track in self._in_view or not track.gone]
+        body = lifted(candidates, tool_at, in_hand)
+        self.load = body[0] if body else None
+        if self.load and body[1:]:
+            surface = np.vstack([track.probes() for track in body]).astype(np.float32)
+            bottom_z = min(track.seen.bottom for track in body)
+            self.load.reshape(kinship.with_surface(self.load.seen, surface, bottom_z), surface)
+            for part in body[1:]:
+                self._merge(part, self.load)
+        if self.load and self.load.gone:
+            self.vacated.append(self.load.probes())
+
+    def account_for_rest(self, cloud: Cloud, pairs: dict[Track, Sighting]) -> list[MissingObject]:
+        self._in_view = set(pairs)
+        if not (lost := [track for track in self.tracks if track not in pairs]):
             return []
         owners = [None, *pairs]
         image = segment_image([found.segment for found in pairs.values()], cloud.valid.shape)
@@ -136,69 +117,111 @@ class Tracker:
             sight = cloud.sight(track.probes())
             met = image[sight.pixels] * (sight.surface | sight.screened)
             cover = owners[np.bincount(met).argmax()]
-            replaced = cover is not None and sight.surface.mean() > 0.6
-            # Its surface is still there, in a thing never seen apart from it: they are one.
-            kin = cover is not None and cover in stayed and cover.seen.id not in track.distinct
-            absorbed = kin and replaced and not track.gone
-            body = track.part_of
-            left_with_body = body and track.gone and (body.gone or not _adjoins(track, body))
-            if absorbed or left_with_body or not track.ever_rested:
+            replaced = cover is not None and sight.surface.mean() > _REPLACED_SHARE
+            # Its surface is still there, in an older thing never seen apart from it: they are one.
+            kin = cover and cover.looks > track.looks and cover.seen.id not in track.distinct
+            if cover and kin and replaced and not track.gone and cover.unmoved:
+                self._merge(track, cover)
+            elif not track.ever_rested:
                 self.tracks.remove(track)
-                continue
-            track.visible = False
-            track.carried |= holds
-            hidden = not track.gone and not replaced
-            covered_by = cover.seen.id if cover and hidden else None
-            missing.append(MissingObject(track.seen, hidden, covered_by))
+            else:
+                hidden = not track.gone and not replaced
+                covered_by = cover.seen.id if cover and hidden else None
+                missing.append(MissingObject(track.seen, hidden, covered_by))
         return missing
 
+    def _takes_over_a_spot(self, found: Sighting) -> bool:
+        """The map has it as occupied, by what has left or by this very thing, half seen."""
+        boxes = [each.footprint for each in self.glimpsed if each.arrived]
+        boxes += [footprint_of(track.seen) for track in self._in_view if not track.stands]
+        return any(np.mean(box.beyond(found.points) < 0) > _IN_SPOT_SHARE for box in boxes)
 
-def _record(track: Track, sighting: Sighting, support: str | None, partial: bool) -> None:
-    now, before = sighting.seen_as(track.seen.id, support), track.seen
-    still = track.looks and not track.gone and math.dist(now.center, before.center) < STILL_M
-    track.colors[now.color] += 1
-    # The fuller the view, the more it says of the shape. A toppled thing keeps the shape it had.
-    if abs(now.size[2] - before.size[2]) < 0.01 or track.screened:
-        track.shapes[now.shape] += len(sighting.segment.rows) // (8 if sighting.screened else 1)
-    # A frame can catch it in the middle of a tumble.
-    whole = not sighting.screened and not sighting.aloft and (still or track.screened)
-    if whole or (track.screened and not sighting.floating and max(now.size) > track.sides[2]):
-        track.sides = np.sort(now.size)
-    track.screened = sighting.screened and (track.screened or not track.looks)
-    track.seen = replace(
-        now,
-        color=track.colors.most_common(1)[0][0],
-        shape=track.shapes.most_common(1)[0][0],
-        label=before.label,
-        still=bool(still),
-        points=before.points if partial and len(before.points) else now.points,
-    )
-    track.looks += 1
-    track.visible, track.gone, track.carried = True, False, False
-    track.ever_rested |= not sighting.floating
+    def _split_off_remainders(self, unclaimed: list[Sighting]) -> dict[Track, Sighting]:
+        """If half of an object leaves and half stays, it was two. The id goes with what left."""
+        stayed = {}
+        for track in [track for track in self.tracks if track in self._in_view and track.stirred]:
+            if rest := kinship.remainder_of(track, unclaimed):
+                surface = kinship.without(track, rest)
+                track.reshape(kinship.with_surface(track.seen, surface, track.seen.bottom), surface)
+                track.gone = True
+                stayed[new := self._new_track(rest)] = rest
+                new.distinct = {track.seen.id, *track.distinct}
+                track.distinct.add(new.seen.id)
+        return stayed
+
+    def _attach(self, pairs: dict[Track, Sighting], left: list[Sighting]) -> list[Sighting]:
+        """Adds to each object the pieces that are more of it, and returns the others."""
+        others = []
+        for piece in sorted(left, key=lambda found: -found.piece.area_m2):
+            owners = [t for t, body in pairs.items() if kinship.belongs_to(t, body, piece)]
+            if not owners:
+                others.append(piece)
+                continue
+            owner = max(owners, key=lambda t: pairs[t].appearance.likeness(piece.appearance))
+            bridged = [
+                track
+                for track in owners
+                if track is not owner
+                and not piece.arrived
+                and track.seen.id not in owner.distinct
+                and track.seen.color == owner.seen.color == piece.color
+                and track.seen.support == owner.seen.support
+            ]
+            pairs[owner] = joined([pairs[owner], piece, *map(pairs.pop, bridged)])
+            for track in bridged:
+                self._merge(track, owner)
+        return others
+
+    def _recall_boxes(
+        self, cloud: Cloud, pairs: dict[Track, Sighting], left: list[Sighting]
+    ) -> None:
+        """Where less shows of an object than once did, what is known of it fills in."""
+        sightings = [*pairs.values(), *left]
+        for found in sightings:
+            if not found.regular:
+                found.footprint = enclosing(cloud, found)
+        settle(cloud, sightings)
+        for track, found in pairs.items():
+            if track.stands and _less_shows(track, found, sightings):
+                found.footprint, found.remembered = footprint_of(track.seen), True
+            elif found.behind_arm or (found.screened and not track.screened):
+                found.footprint = completed(cloud, found.footprint, track.sides[0])
+        if any(found.remembered for found in sightings):
+            settle(cloud, sightings)
+
+    def _record(self, pairs: dict[Track, Sighting]) -> None:
+        ids = {sighting: track.seen.id for track, sighting in pairs.items()}
+        unseen = [footprint_of(t.seen) for t in self.tracks if t.stands and t not in pairs]
+        for track, sighting in pairs.items():
+            support = ids.get(sighting.rests_on) if sighting.rests_on else DESK
+            # A block that juts out toward the camera can hide all of the one that bears it.
+            tops = [box.top for box in unseen if carries(box, sighting)]
+            if not sighting.floating and max(tops, default=-math.inf) > sighting.base + CONTACT_M:
+                sighting.base, support = max(tops), None
+            if not track.stands and track is not self.load and track.released_at is None:
+                self.vacated.append(track.probes())
+            track.unmoved = not track.gone and share_in_box(track, sighting) > _IN_SPOT_SHARE
+            track.record(sighting, support)
+
+    def _new_track(self, sighting: Sighting) -> Track:
+        name = f"{sighting.color} {sighting.footprint.shape}"
+        names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+        name = next(name for name in names if name not in self._used_ids)
+        self._used_ids.add(name)
+        self.tracks.append(Track(sighting.seen_as(name)))
+        return self.tracks[-1]
+
+    def _merge(self, part: Track, whole: Track) -> None:
+        self.tracks.remove(part)
+        self.merged = {
+            old: whole.seen.id if new == part.seen.id else new for old, new in self.merged.items()
+        } | {part.seen.id: whole.seen.id}
 
 
-def _adjoins(small: Track, large: Track) -> bool:
-    return bool(large.encloses(small.probes(), 0.015).mean() > 0.2)
-
-
-def _note_distinct(cloud: Cloud, tracks: list[Track]) -> None:
-    """Two things are distinct once the camera has seen through the space between them."""
-    for small, large in itertools.combinations(sorted(tracks, key=lambda t: t.sides.prod()), 2):
-        if large.seen.id in small.distinct:
-            continue
-        same_color = small.seen.color == large.seen.color
-        apart_m = math.dist(small.seen.center, large.seen.center)
-        far = apart_m > (FAR_APART_M if same_color else 0) + small.sides[2] + large.sides[2]
-        if far or (not same_color and min(small.looks, large.looks) > 1):
-            distinct = True
-        elif same_color and small.sides.prod() < large.sides.prod() / 4 and _adjoins(small, large):
-            small.part_of, distinct = large, False
-        else:
-            line = np.linspace(small.seen.center, large.seen.center, 24)
-            between = line[~small.encloses(line, 0.001) & ~large.encloses(line, 0.001)]
-            distinct = bool(cloud.sight(between).empty.any())
-        if distinct:
-            small.distinct.add(large.seen.id)
-            large.distinct.add(small.seen.id)
-            small.part_of = None if small.part_of is large else small.part_of
+def _less_shows(track: Track, sighting: Sighting, sightings: list[Sighting]) -> bool:
+    box, (length, width, _) = sighting.footprint, track.seen.size
+    smaller = max(length - box.length, width - box.width, track.seen.top - box.top) > _SHRUNK_M
+    loaded = not track.screened and any(other.rests_on is sighting for other in sightings)
+    reshaped = sighting.screened and box.shape != track.seen.shape
+    smaller &= sighting.screened or len(sighting.segment.rows) < _FULL_VIEW_SHARE * track.pixels
+    return (smaller or loaded or reshaped) and share_in_box(track, sighting) > _WITHIN_SHARE

@@ -1,6 +1,6 @@
-"""Top-down grasps from an object's perceived shape, best first."""
+"""The pinches that the whole hand can get to, best first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,146 +11,96 @@ from planner_loop_ros.motion.hardware import GripperSettings
 from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.skills.execution import SkillFailed
-from planner_loop_ros.skills.footprints import Hand, Part, clearances, turned, under
+from planner_loop_ros.skills.footprints import Hand, clearances, from_above
+from planner_loop_ros.skills.grasping.pinches import MIN_SLACK_M, Pinch, pinches
+from planner_loop_ros.skills.heights import Heights
+from planner_loop_ros.skills.sweep import placed
 
-MIN_HEIGHT_M = 0.007
-_TIP_GAP_M, _PALM_GAP_M = 0.003, 0.008
-_MIN_SLACK_M, _SLACKS_M = 0.008, (0.04, 0.026, 0.016)
+MIN_HEIGHT_M = 0.006
+_SLACKS_M = (0.04, 0.026, 0.016)
 _MIN_CLEARANCE_M, _AMPLE_CLEARANCE_M = 0.001, 0.012
-_RIM_DEPTH_M, _NUDGE_M = 0.018, 0.008
+_OWN_CLEARANCE_M = 0.003
+_STEP_M = 0.004
+"""Openings are rounded to this, so that many grasps are checked at once."""
+_TIGHTER_COST = 0.3
 
 
 @dataclass(frozen=True)
 class Grasp:
     pose: Array
-    """x, y, z and yaw of the tool; the fingers close across `yaw`."""
+    """The tool's, 4x4: it approaches along its z axis, and the fingers close along its y axis."""
     width_m: float
     opening_m: float
-    """How far the fingers are apart on the way down."""
+    """How far the fingers are apart on the way there."""
     cost: float
 
 
 def rank_grasps(
-    seen: SeenObject, neighbours: Sequence[Solid], hand: Hand, gripper: GripperSettings
+    seen: SeenObject,
+    heights: Callable[..., Heights],
+    fixtures: Sequence[Solid],
+    hand: Hand,
+    gripper: GripperSettings,
 ) -> list[Grasp]:
-    """Raises `SkillFailed` when the shape or the neighbours leave none."""
+    """`heights(*ids)` is the map less those objects. Raises `SkillFailed` if there is no grasp."""
     if seen.size[2] < MIN_HEIGHT_M:
         raise SkillFailed(Reason.TOO_FLAT, f"it is only {seen.size[2] * 1000:.0f} mm high")
     if seen.size[1] <= gripper.empty_width_m:
         # Either that, or only one face of it was seen, and the fingers would land on the rest.
         raise SkillFailed(Reason.TOO_FLAT, f"it is only {seen.size[1] * 1000:.0f} mm thick")
-    widest = gripper.max_width_m - _MIN_SLACK_M
-    pinches = [pinch for pinch in _pinches(seen, hand, gripper) if pinch[1] <= widest]
-    if not pinches:
+    if not (found := pinches(seen, hand, gripper)):
+        widest_mm = (gripper.max_width_m - MIN_SLACK_M) * 1000
         raise SkillFailed(
             Reason.TOO_WIDE,
-            f"it is {seen.size[1] * 1000:.1f} mm wide; the gripper takes {widest * 1000:.1f} mm",
+            f"it is {seen.size[1] * 1000:.1f} mm wide; the gripper takes {widest_mm:.1f} mm",
         )
-    slacks = _SLACKS_M if gripper.narrows else (gripper.max_width_m,)
-    grasps, blocked = [], []
-    near = [s for s in neighbours if np.hypot(*np.subtract(s.center, seen.center)[:2]) < _reach(s)]
-    for pose, width, cost in pinches:
-        for tight, slack in enumerate(slacks):
-            opening = min(width + slack, gripper.max_width_m)
-            gaps = clearances(pose[None], hand.parts(opening), near)[0]
-            gap = gaps.min(initial=_AMPLE_CLEARANCE_M)
-            if gap < _MIN_CLEARANCE_M:
-                blocked.append(
-                    (int((gaps < _MIN_CLEARANCE_M).sum()), cost, near[gaps.argmin()].name)
+    best: dict[int, Grasp] = {}
+    around = heights(seen.id)
+    waiting = list(range(len(found)))
+    for tighter, slack_m in enumerate(_SLACKS_M if gripper.narrows else (gripper.max_width_m,)):
+        openings = {index: _opening_m(found[index], slack_m, gripper) for index in waiting}
+        for opening_m in set(openings.values()):
+            alike = [index for index in waiting if openings[index] == opening_m]
+            poses = np.array([found[index].pose for index in alike])
+            gaps_m = _gaps_m(poses, opening_m, around, fixtures, hand)
+            if (among := np.array([found[index].among_parts for index in alike])).any():
+                own_m = hand.sweep.hand_gaps_m(
+                    heights(), poses[among], opening_m, _AMPLE_CLEARANCE_M
                 )
-                continue
-            crowding = 1 - gap / _AMPLE_CLEARANCE_M
-            grasps.append(Grasp(pose, width, opening, cost + crowding + 0.3 * tight))
-            break
-    if not grasps:
-        blocker = min(blocked)[2]
-        raise SkillFailed(Reason.OBSTRUCTED, f"{blocker} is in the gripper's way", blocker)
-    return sorted(grasps, key=lambda grasp: grasp.cost)
+                gaps_m[among] = np.minimum(gaps_m[among], own_m - _OWN_CLEARANCE_M)
+            for index, gap_m in zip(alike, gaps_m, strict=True):
+                pinch, crowding = found[index], 1 - gap_m / _AMPLE_CLEARANCE_M
+                cost = pinch.cost + crowding + _TIGHTER_COST * tighter
+                if gap_m >= _MIN_CLEARANCE_M and (index not in best or cost < best[index].cost):
+                    best[index] = Grasp(pinch.pose, pinch.width_m, opening_m, cost)
+        least_cost = _TIGHTER_COST * (tighter + 1)
+        waiting = [i for i in waiting if i not in best or best[i].cost > found[i].cost + least_cost]
+    if not best:
+        raise _obstruction(found, around, hand, gripper)
+    return sorted(best.values(), key=lambda grasp: grasp.cost)
 
 
-def _reach(solid: Solid) -> float:
-    return 0.25 + max(solid.size[:2])
+def _opening_m(pinch: Pinch, slack_m: float, gripper: GripperSettings) -> float:
+    if not gripper.narrows:
+        return gripper.max_width_m
+    return min(round((pinch.width_m + slack_m) / _STEP_M) * _STEP_M, gripper.max_width_m)
 
 
-def _pinches(
-    seen: SeenObject, hand: Hand, gripper: GripperSettings
-) -> Iterator[tuple[Array, float, float]]:
-    """Poses with the width between the fingers there, and a cost from the shape alone."""
-    lowest = max(seen.bottom + _TIP_GAP_M + hand.tip_m, seen.top + _PALM_GAP_M + hand.palm_m)
-    middle = max(lowest, seen.center[2])
-    # A shallower grip lifts the fingers and palm over a rim or a neighbour.
-    shallow = seen.top - 0.014 + hand.tip_m
-    heights = [(middle, 0.0), *([(shallow, 0.7)] if shallow > middle + 0.005 else [])]
-    # After a slip, another height is a different grasp that needs no turn of the wrist.
-    nudged = middle - _NUDGE_M if middle - _NUDGE_M >= lowest else middle + _NUDGE_M
-    if seen.shape != "object" and nudged < shallow:
-        heights.append((nudged, 0.1))
-    for z, height_cost in heights:
-        if seen.shape == "object" and len(seen.points) >= 20:
-            outlines = _across_points(seen, z, hand, gripper)
-        else:
-            outlines = _across_box(seen)
-        for x, y, yaw, width, cost in outlines:
-            yield np.array([x, y, z, yaw]), width, cost + height_cost
-    if seen.shape != "block" and len(seen.points) >= 20:
-        yield from _on_rim(seen, max(lowest, seen.top - _RIM_DEPTH_M + hand.tip_m), hand)
+def _gaps_m(
+    poses: Array, opening_m: float, around: Heights, fixtures: Sequence[Solid], hand: Hand
+) -> Array:
+    to_fixtures_m = clearances(from_above(poses), hand.parts(opening_m), fixtures)
+    to_map_m = hand.sweep.hand_gaps_m(around, poses, opening_m, _AMPLE_CLEARANCE_M)
+    return np.minimum(to_map_m, to_fixtures_m.min(axis=1, initial=np.inf))
 
 
-_Outline = tuple[float, float, float, float, float]
-
-
-def _across_box(seen: SeenObject) -> Iterator[_Outline]:
-    (x, y, _), (length, width, _) = seen.center, seen.size
-    if seen.shape == "cylinder" and length < 1.25 * width:
-        for yaw in np.arange(8) * np.pi / 8:
-            yield x, y, yaw, max(length, width), 0.0
-        return
-    for yaw, along, across in ((seen.yaw, length, width), (seen.yaw + np.pi / 2, width, length)):
-        for share in (0.0, -0.2, 0.2):
-            dx, dy = turned(share * along, 0.0, yaw)
-            yield x + dx, y + dy, yaw, across, 6 * abs(share) + 10 * (across - width)
-
-
-def _across_points(
-    seen: SeenObject, z: float, hand: Hand, gripper: GripperSettings
-) -> Iterator[_Outline]:
-    points = seen.points[seen.points[:, 2] > z - hand.tip_m - 0.002].astype(float)
-    if len(points) < 8:
-        points = seen.points.astype(float)
-    # The box's centre, unlike the points', does not lean toward the camera.
-    center = np.array(seen.center[:2])
-    half_breadth = gripper.finger_size_m[0] / 2 + 0.003
-    for yaw in seen.yaw + np.arange(12) * np.pi / 12:
-        along, across = turned(points[:, 0] - center[0], points[:, 1] - center[1], -yaw)
-        for shift in np.array([0.0, -0.12, 0.12, -0.25, 0.25]) * seen.size[0]:
-            inside = np.abs(along - shift) < half_breadth
-            halves = [across[inside & (side * (along - shift) >= 0)] for side in (-1, 1)]
-            if min(map(len, halves)) < 2:
-                continue
-            low, high = across[inside].min(), across[inside].max()
-            # Faces that are square to the fingers reach equally far on both halves of a pad.
-            skew = abs(halves[0].max() - halves[1].max()) + abs(halves[0].min() - halves[1].min())
-            off_center = np.hypot(shift, (low + high) / 2)
-            x, y = center + turned(shift, (low + high) / 2, yaw)
-            excess = abs(high - low - seen.size[1])
-            yield x, y, yaw, high - low, 100 * skew + 40 * off_center + 40 * excess
-
-
-def _on_rim(seen: SeenObject, z: float, hand: Hand) -> Iterator[tuple[Array, float, float]]:
-    """One finger inside a hollow object and one outside."""
-    points = seen.points.astype(float)
-    rim = points[points[:, 2] > seen.top - 0.008, :2]
-    if len(rim) < 12:
-        return
-    fit = np.linalg.lstsq(np.column_stack([2 * rim, np.ones(len(rim))]), (rim**2).sum(axis=1), None)
-    center = fit[0][:2]
-    radii = np.linalg.norm(rim - center, axis=1)
-    radius = float(np.median(radii))
-    if radius < 0.03 or np.quantile(np.abs(radii - radius), 0.9) > 0.008:
-        return
-    for angle in np.arange(12) * np.pi / 6:
-        pose = np.array([*(center + turned(radius, 0.0, angle)), z, angle + np.pi / 2])
-        beside = [under(finger, pose, points, 0.0) for finger in hand.fingers(0.026)]
-        wall = under(Part(0, 0, 0.012, 0.01, 0), pose, points, 0.0)
-        if len(wall) and all((each[:, 2] < z - hand.tip_m).all() for each in beside):
-            yield pose, 0.008, 2.5
+def _obstruction(
+    found: list[Pinch], around: Heights, hand: Hand, gripper: GripperSettings
+) -> SkillFailed:
+    for pinch in sorted(found, key=lambda pinch: pinch.cost):
+        opening_m = _opening_m(pinch, _SLACKS_M[-1], gripper)
+        points = np.vstack([points for points, _ in hand.sweep.hand(opening_m)])
+        if blocker := around.blocker(placed(points, pinch.pose[None])[0]):
+            return SkillFailed(Reason.OBSTRUCTED, f"{blocker} is in the gripper's way", blocker)
+    why = "the fingers would meet a fixture, or enter space that has not been seen to be free"
+    return SkillFailed(Reason.NO_PATH, why)
