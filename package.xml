@@ -59,28 +59,29 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>xacro</exec_depend>
 
-  <!-- gazebo.launch.py -->
-  <exec_depend>controller_manager</exec_depend>
-  <exec_depend>controller_manager_msgs</exec_depend>
-  <exec_depend>gripper_controllers</exec_depend>
-  <exec_depend>gz_ros2_control</exec_depend>
-  <exec_depend>joint_state_broadcaster</exec_depend>
-  <exec_depend>joint_trajectory_controller</exec_depend>
-  <exec_depend>moveit_resources_panda_description</exec_depend>
-  <exec_depend>moveit_resources_panda_moveit_config</exec_depend>
-  <exec_depend>robot_state_publisher</exec_depend>
-  <exec_depend>ros_gz_bridge</exec_depend>
-  <exec_depend>ros_gz_sim</exec_depend>
-  <exec_depend>ur_description</exec_depend>
-  <exec_depend>ur_moveit_config</exec_depend>
+  <!-- gazebo.launch.py, which a robot's install leaves out -->
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">controller_manager</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">controller_manager_msgs</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">gripper_controllers</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">gz_ros2_control</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">joint_state_broadcaster</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">joint_trajectory_controller</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">moveit_resources_panda_description</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">moveit_resources_panda_moveit_config</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">python3-pil</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">robot_state_publisher</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">ros_gz_bridge</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">ros_gz_sim</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">ur_description</exec_depend>
+  <exec_depend condition="$PLANNER_LOOP_GAZEBO == 1">ur_moveit_config</exec_depend>
 
   <test_depend>ament_cmake_test</test_depend>
   <test_depend>launch_testing</test_depend>
   <test_depend>launch_testing_ros</test_depend>
-  <test_depend>parallel_gripper_controller</test_depend>
+  <test_depend condition="$PLANNER_LOOP_GAZEBO == 1">parallel_gripper_controller</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
-  <test_depend>robotiq_description</test_depend>
+  <test_depend condition="$PLANNER_LOOP_GAZEBO == 1">robotiq_description</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

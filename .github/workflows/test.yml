@@ -28,6 +28,7 @@ jobs:
       - name: Install the dependencies
         env:
           DEBIAN_FRONTEND: noninteractive
+          PLANNER_LOOP_GAZEBO: 1
         run: |
           apt-get update
           apt-get upgrade --yes

@@ -5,10 +5,11 @@ import os
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import yaml
-from ament_index_python import get_package_prefix
+from ament_index_python import get_package_prefix, get_packages_with_prefixes
 from launch.actions import (
     ExecuteProcess,
     GroupAction,
@@ -19,6 +20,7 @@ from launch.actions import (
     UnsetEnvironmentVariable,
 )
 from launch.events.process import ProcessExited
+from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -34,9 +36,11 @@ from planner_loop_ros.sim.gazebo import robot as gazebo_robot
 from planner_loop_ros.sim.gazebo import world as gazebo_world
 from planner_loop_ros.sim.isolation import private_environment
 from planner_loop_ros.sim.robots import node_parameters
-from planner_loop_ros.sim.scenario import Faults, load_scenario
+from planner_loop_ros.sim.scenario import Faults, Scenario, load_scenario
 
 _START_S = "180"
+_BAD_INPUT = 2
+_PACKAGES = ("gz_ros2_control", "robot_state_publisher", "ros_gz_bridge", "ros_gz_sim")
 _CONFIG = share_dir() / "config"
 
 
@@ -47,7 +51,8 @@ class GazeboLaunch:
         name = given["scenario"] or str(_CONFIG / "gazebo" / "clear_desk.yaml")
         shipped = _CONFIG / "scenarios" / f"{name}.yaml"
         self._file = shipped if shipped.exists() else package_file(name, shipped.parent)
-        self._scenario = load_scenario(self._file)
+        self._scenario = _load_or_exit(self._file)
+        _require_packages()
         if not flag(context, "faults"):
             self._scenario = replace(self._scenario, faults=Faults())
         gazebo_world.refuse_unsupported(self._scenario)
@@ -174,6 +179,23 @@ class GazeboLaunch:
                 )
             )
         return [self._privately(*actions)]
+
+
+def _load_or_exit(file: Path) -> Scenario:
+    """With the status of `planner-loop sim`; launch would turn an exception into status 1."""
+    try:
+        return load_scenario(file)
+    except BadInput as error:
+        get_logger("launch").error(str(error))
+        sys.exit(_BAD_INPUT)
+
+
+def _require_packages() -> None:
+    if missing := sorted(set(_PACKAGES) - get_packages_with_prefixes().keys()):
+        raise BadInput(
+            f"Gazebo's packages are not installed ({', '.join(missing)}); in the workspace, run: "
+            "PLANNER_LOOP_GAZEBO=1 rosdep install --from-paths src --ignore-src -y"
+        )
 
 
 def _end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:

@@ -10,10 +10,11 @@ from planner_loop_ros.config.share import share_dir
 PANDA = "moveit_config:=moveit_resources_panda_moveit_config"
 
 
-def refusal(*arguments):
+def refusal(*arguments, status=1):
     command = ["ros2", "launch", "planner_loop_ros", *arguments]
     launch = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert launch.returncode == 1
+    assert launch.returncode == status
+    assert "Traceback" not in launch.stdout + launch.stderr
     assert "process started" not in launch.stdout
     (message,) = [line for line in launch.stdout.splitlines() if "[ERROR]" in line]
     return message
@@ -41,6 +42,14 @@ def test_an_event_that_gazebo_cannot_carry_out(tmp_path):
         "{task: clear the desk, events: [{when: {seconds: 1}, freeze_camera: 5}]}"
     )
     assert "events[0]" in refusal("gazebo.launch.py", f"scenario:={scenario}", "faults:=off")
+
+
+def test_a_missing_model(tmp_path):
+    (scenario := tmp_path / "desk.yaml").write_text(
+        "{task: clear the desk, objects: [{name: drill, model: drill.xml, at: [0.5, 0]}]}"
+    )
+    message = refusal("gazebo.launch.py", f"scenario:={scenario}", status=2)
+    assert f"{tmp_path}/drill.xml does not exist" in message
 
 
 def test_the_shells_own_domain():
