@@ -1,6 +1,7 @@
 """Clears varied desks through gazebo.launch.py, and judges each run by Gazebo's own poses.
 
 In a sourced ROS workspace: python3 bench/gazebo.py [--runs 20] [--robot ur5] [--camera wrist]
+With `--models FOLDER`, each desk has five of the scans at FOLDER/*/model.xml.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from itertools import count, islice
 from pathlib import Path
@@ -17,8 +19,8 @@ from pathlib import Path
 import yaml
 
 from planner_loop_ros.sim.gazebo.poses import not_cleared
-from planner_loop_ros.sim.random_desks import simple_desk
-from planner_loop_ros.sim.scenario import Scenario
+from planner_loop_ros.sim.random_desks import SCANS_PER_DESK, scanned_desk, simple_desk
+from planner_loop_ros.sim.scenario import Scenario, SceneObject
 
 OBJECTS = 3
 _TASK_EXITED = re.compile(r"\[task-\d+\]: process has")
@@ -26,8 +28,20 @@ _RESULT = re.compile(r"\[task-\d+\] (\w+: .* s\))\n")
 
 
 def scenario_text(scenario: Scenario) -> str:
-    keys = ("task", "robot", "camera", "places", "objects")
-    return yaml.safe_dump({key: asdict(scenario)[key] for key in keys})
+    def entry(item: SceneObject) -> dict[str, object]:
+        keys = ("model",) if item.model else ("shape", "size", "color")
+        return {key: getattr(item, key) for key in ("name", "at", "yaw", *keys)}
+
+    data = {key: asdict(scenario)[key] for key in ("task", "robot", "camera", "places")}
+    return yaml.safe_dump(data | {"objects": [entry(item) for item in scenario.objects]})
+
+
+def desks(first_seed: int, models: list[Path]) -> Iterator[Scenario]:
+    for seed in count(first_seed):
+        if models:
+            yield scanned_desk(seed, models)
+        elif len((desk := simple_desk(seed)).objects) >= OBJECTS:
+            yield replace(desk, objects=desk.objects[:OBJECTS])
 
 
 def run(scenario: Scenario, log: Path) -> tuple[str, list[str]]:
@@ -54,15 +68,16 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--robot", choices=("panda", "ur5"), default="panda")
     parser.add_argument("--camera", choices=("fixed", "wrist"), default="fixed")
+    parser.add_argument("--models", type=Path, metavar="FOLDER", help="scans, in place of blocks")
     arguments = parser.parse_args()
+    models = sorted(arguments.models.glob("*/model.xml")) if arguments.models else []
+    if arguments.models and len(models) < SCANS_PER_DESK:
+        parser.error(f"{arguments.models} needs {SCANS_PER_DESK} folders with a model.xml")
     # A background job ignores SIGINT, and so would each launch, which is stopped by it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    desks = (simple_desk(seed) for seed in count(arguments.first_seed))
     logs, cleared, false_done = Path(tempfile.mkdtemp(prefix="gazebo_bench_")), 0, 0
-    for desk in islice((desk for desk in desks if len(desk.objects) >= OBJECTS), arguments.runs):
-        scenario = replace(
-            desk, objects=desk.objects[:OBJECTS], robot=arguments.robot, camera=arguments.camera
-        )
+    for desk in islice(desks(arguments.first_seed, models), arguments.runs):
+        scenario = replace(desk, robot=arguments.robot, camera=arguments.camera)
         started_s = time.monotonic()
         ending, left = run(scenario, logs / f"{desk.seed}.log")
         done = ending.startswith("done:")

@@ -12,6 +12,8 @@
 /**/gripper_controller:
   ros__parameters:
     allow_stalling: true
+    stall_timeout: 0.4
     goal_tolerance: 0.001
     max_effort: 40.0
-    gains: {finger: {p: 4000.0}}
+    # Stiff enough to press a mug's wall with the full force.
+    gains: {finger: {p: 12000.0}}

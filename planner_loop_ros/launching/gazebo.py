@@ -164,9 +164,26 @@ class GazeboLaunch:
             return []
         if starter.returncode:
             raise Fault("Gazebo's controllers did not start; the messages above say why")
-        actions: list[Action] = [LogInfo(msg="the simulated controllers are active")]
+        active = LogInfo(msg="the simulated controllers are active")
+        if not self._scenario.released():
+            return [active, self._begin()]
+        heap = ExecuteProcess(
+            cmd=self._on_scenario("heap"), name="heap", output="screen", on_exit=self._once_settled
+        )
+        return [active, self._privately(heap)]
+
+    def _once_settled(self, heap: ProcessExited, context: LaunchContext) -> list[Action]:
+        if context.is_shutdown or heap.returncode:
+            return _end_launch(heap, context)
+        return [LogInfo(msg="the released objects have settled"), self._begin()]
+
+    def _on_scenario(self, program: str) -> list[str]:
+        return [*_module(f"sim.gazebo.{program}"), str(self._file), str(self._scratch.folder)]
+
+    def _begin(self) -> Action:
+        actions: list[Action] = []
         if self._scenario.events:
-            director = [*_module("sim.gazebo.events"), str(self._file), str(self._scratch.folder)]
+            director = self._on_scenario("events")
             actions.append(
                 ExecuteProcess(cmd=director, name="events", output="screen", on_exit=_end_launch)
             )
@@ -178,7 +195,7 @@ class GazeboLaunch:
                     cmd=[client, "run", *options, "--", task], name="task", output="screen"
                 )
             )
-        return [self._privately(*actions)]
+        return self._privately(*actions)
 
 
 def _load_or_exit(file: Path) -> Scenario:

@@ -1,23 +1,18 @@
 """Carries out a scenario's events in Gazebo: `python -m ...gazebo.events SCENARIO FOLDER`."""
 
-import json
 import math
 import signal
-import subprocess
 import sys
-import xml.etree.ElementTree as ET
-from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
 
-from planner_loop_ros.core.errors import Fault
 from planner_loop_ros.motion.trajectory import Array
 from planner_loop_ros.sim.gazebo import robot as gazebo_robot
-from planner_loop_ros.sim.gazebo.objects import object_model
+from planner_loop_ros.sim.gazebo.editor import WorldEditor
 from planner_loop_ros.sim.gazebo.poses import Poses, watch_poses
-from planner_loop_ros.sim.gazebo.world import WORLD, model_names
+from planner_loop_ros.sim.gazebo.world import model_names
 from planner_loop_ros.sim.scenario import Event, Scenario, SceneObject, load_scenario
 from planner_loop_ros.sim.scenario.events import Events
 
@@ -25,25 +20,11 @@ _LIFTED_M, _PLACED_CLEAR_M, _MOVED_M = 0.03, 0.05, 0.002
 _ABSENT = np.full(3, 1e3)
 
 
-def _request(service: str, kind: str, text: str) -> None:
-    command = ["gz", "service", "-s", f"/world/{WORLD}/{service}", "--timeout", "30000"]
-    types = ["--reqtype", f"gz.msgs.{kind}", "--reptype", "gz.msgs.Boolean"]
-    reply = subprocess.run([*command, *types, "--req", text], capture_output=True, text=True)
-    if "true" not in reply.stdout:
-        raise Fault(f"Gazebo refused {service}: {reply.stdout}{reply.stderr}")
-
-
-def _fields(values: Iterable[float]) -> str:
-    return "{" + " ".join(f"{axis}: {v}" for axis, v in zip("xyzw", values, strict=False)) + "}"
-
-
 class Director:
     def __init__(self, scenario: Scenario, folder: Path) -> None:
-        """`folder` is for the meshes and textures of the objects that are added."""
-        self._folder = folder
+        self._editor = WorldEditor(scenario, folder)
         self._items = {item.name: item for item in scenario.every_object()}
         self._models = model_names(scenario)
-        self._fixtures = [part.vertices for parts in scenario.fixtures().values() for part in parts]
         self._fingers = gazebo_robot.finger_links(gazebo_robot.load_robot(scenario))
         self._reach = np.array([0, 0, gazebo_robot.sources(scenario)["finger_reach_m"]])
         self._fingertips, self._poses = np.zeros(3), Poses(0.0, {})
@@ -85,38 +66,19 @@ class Director:
             self._events.cue("lifted", name)
 
     def _fire(self, event: Event, count: int) -> None:
-        if event.add:
-            self._add(event.additions()[count])
-            return
         name = event.move or event.remove
-        if self.centre(name) is _ABSENT:
-            return
-        self._carried.discard(name)
-        model = self._models[name]
-        if event.to is None:
-            _request("remove", "Entity", f'name: "{model}" type: MODEL')
-        else:
-            item = self._items[name]
-            centre = item.centre_above(event.to, self._parts_there(name))
-            pose = f"position {_fields(centre)} orientation {_fields(item.rotation.as_quat())}"
-            _request("set_pose", "Pose", f'name: "{model}" {pose}')
-        print(f"{'moved' if event.move else 'removed'} {name}", flush=True)
-
-    def _parts_there(self, but: str) -> list[Array]:
-        return self._fixtures + [
-            part
-            for name, model in self._models.items()
-            if name != but and model in self._poses.entries
-            for part in self._items[name].parts_at(self.centre(name), self._poses.rotation(model))
-        ]
-
-    def _add(self, item: SceneObject) -> None:
-        x, y = item.at or self.centre(item.on_top_of)[:2]
-        sdf = ET.Element("sdf", version="1.9")
-        centre = item.centre_above((x, y), self._parts_there(item.name))
-        sdf.append(object_model(self._models[item.name], item, centre, self._folder))
-        _request("create", "EntityFactory", f"sdf: {json.dumps(ET.tostring(sdf, 'unicode'))}")
-        print(f"added {item.name}", flush=True)
+        if event.add:
+            item = event.additions()[count]
+            if item.at or self.centre(item.on_top_of) is not _ABSENT:
+                self._editor.add(item, self._poses)
+                print(f"added {item.name}", flush=True)
+        elif self.centre(name) is not _ABSENT:
+            self._carried.discard(name)
+            if event.to is None:
+                self._editor.remove(self._items[name])
+            else:
+                self._editor.move(self._items[name], event.to, self._poses)
+            print(f"{'moved' if event.move else 'removed'} {name}", flush=True)
 
 
 def main() -> None:

@@ -3,11 +3,12 @@
 import json
 import math
 import subprocess
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from planner_loop_ros.core.errors import Fault
@@ -16,7 +17,8 @@ from planner_loop_ros.sim.gazebo.world import WORLD, model_names
 from planner_loop_ros.sim.scenario import Scenario
 
 _AT_REST_M, _AT_REST_S = 0.002, 0.5
-_HAND_CLEAR_M = 0.03
+_HAND_CLEAR_M = 0.02
+"""From an object's convex hull, to the fingers' roots and to the studs at their tips."""
 
 
 @dataclass(frozen=True)
@@ -51,22 +53,32 @@ def watch_poses(environment: Mapping[str, str] | None = None) -> Generator[Poses
     raise Fault("`gz topic` has stopped reporting poses")
 
 
+def moving(stream: Iterator[Poses], models: Iterable[str]) -> tuple[set[str], Poses]:
+    """Watches for a moment; returns those of `models` that moved, and the poses at the end."""
+    first = next(stream)
+    last = next(poses for poses in stream if poses.sim_seconds > first.sim_seconds + _AT_REST_S)
+    there = first.entries.keys() & last.entries.keys() & set(models)
+    return {m for m in there if math.dist(first.position(m), last.position(m)) > _AT_REST_M}, last
+
+
 def not_cleared(scenario: Scenario, environment: Mapping[str, str]) -> dict[str, Array]:
     """Where those objects are that do not rest in a place, clear of the fingers."""
+    models = model_names(scenario)
     with closing(watch_poses(environment)) as stream:
-        first = next(stream)
-        last = next(poses for poses in stream if poses.sim_seconds > first.sim_seconds + _AT_REST_S)
-    fingers = [last.position(name) for name in last.entries if name.endswith("finger")]
+        unsettled, poses = moving(stream, models.values())
+    links = poses.entries.keys() - models.values()
+    fingers = np.array([poses.position(name) for name in links if "finger" in name])
     left = {}
     for item in scenario.every_object():
-        if (model := model_names(scenario)[item.name]) not in last.entries:
+        if (model := models[item.name]) not in poses.entries:
             continue
-        at = last.position(model)
+        at = poses.position(model)
+        planes = ConvexHull(poses.rotation(model).apply(item.body.corners) + at).equations
         if not (
             at[2] > 0
             and any(place.contains(*at[:2]) for place in scenario.places.values())
-            and math.dist(at, first.position(model)) < _AT_REST_M
-            and all(math.dist(at, tip) > _HAND_CLEAR_M + max(item.size) for tip in fingers)
+            and model not in unsettled
+            and (fingers @ planes[:, :3].T + planes[:, 3]).max(axis=1).min() > _HAND_CLEAR_M
         ):
             left[item.name] = at
     return left

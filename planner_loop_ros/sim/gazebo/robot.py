@@ -11,6 +11,7 @@ import xacro
 from planner_loop_ros.config.share import share_dir
 from planner_loop_ros.config.yaml_file import read_yaml
 from planner_loop_ros.core.declared import build
+from planner_loop_ros.core.world.layout import Vec3
 from planner_loop_ros.launching.moveit_config import package_file
 from planner_loop_ros.motion.hardware import ArmSettings, GripperSettings
 from planner_loop_ros.sim.gazebo.sdf import element, words
@@ -20,8 +21,20 @@ from planner_loop_ros.sim.scenario import Scenario
 
 CONTROLLERS = ("joint_state_broadcaster", "arm_controller", "gripper_controller")
 _FINGER_SLACK_M = 0.002
-_STUD_M, _STUD_APART_M, _STUDS_BACK_M = 0.0015, 0.011, (0.003, 0.014)
-"""A fingertip's four studs: their height, their spacing across, and their rows from the tip."""
+_PAD_M, _STUD_RADIUS_M = 0.003, 0.002
+"""How far a finger's hard face is behind its nominal one, and the size of the studs in between."""
+_STUDS_M = (
+    *((across, back) for across in (-0.007, 0.0, 0.007) for back in (0.002, 0.017)),
+    *((across, 0.008) for across in (-0.006, 0.006)),
+)
+"""Each stud's place across a finger, and back from its tip."""
+# Of a joint's force, the physics engine passes only m / (m + damping dt + stiffness dt^2) on to a
+# contact. So these parts are heavy, which makes that a fifth for a stud and half for a finger.
+_STUD_N_M, _STUD_N_S_M, _STUD_KG = 30_000, 3, 0.03
+_FINGER_N_S_M, _FINGER_KG = 150, 0.4
+_STUD_PROUD_M = 0.0008
+"""Of the nominal face. A grasp presses them back by about as much."""
+_FRICTION = 1.5
 
 
 def sources(scenario: Scenario) -> dict[str, Any]:
@@ -144,23 +157,43 @@ def _make_finger(
     link[:] = [part for part in link if part.tag not in ("collision", "inertial")]
     breadth_m, thickness_m = hand.finger_size_m
     body = ET.SubElement(link, "collision")
-    ET.SubElement(body, "origin", xyz=words(0, side * (thickness_m + _STUD_M) / 2, reach_m / 2))
-    element(body, "geometry/box").set("size", words(breadth_m, thickness_m - _STUD_M, reach_m))
-    # Two flat faces can meet in one computed contact, about which the object then swings.
-    for x, back_m in itertools.product((-_STUD_APART_M / 2, _STUD_APART_M / 2), _STUDS_BACK_M):
-        stud = ET.SubElement(link, "collision")
-        ET.SubElement(stud, "origin", xyz=words(x, side * 2 * _STUD_M, reach_m - back_m))
-        element(stud, "geometry/sphere").set("radius", str(2 * _STUD_M))
-    inertial = ET.SubElement(link, "inertial")
-    ET.SubElement(inertial, "mass", value="0.1")
-    ET.SubElement(
-        inertial, "inertia", ixx="3e-5", iyy="3e-5", izz="1e-5", ixy="0", ixz="0", iyz="0"
-    )
-    friction = ET.SubElement(urdf, "gazebo", reference=name)
-    element(friction, "mu1", 1.5)
-    element(friction, "mu2", 1.5)
+    ET.SubElement(body, "origin", xyz=words(0, side * (thickness_m + _PAD_M) / 2, reach_m / 2))
+    element(body, "geometry/box").set("size", words(breadth_m, thickness_m - _PAD_M, reach_m))
+    for x, back_m in _STUDS_M:
+        _add_stud(urdf, name, (x, side * (_STUD_RADIUS_M - _STUD_PROUD_M), reach_m - back_m))
+    _add_mass_and_friction(urdf, link, _FINGER_KG, (1e-4, 1e-4, 4e-5))
     # The physics engine locks a joint that rests on its limit.
     joint[:] = [part for part in joint if part.tag not in ("limit", "dynamics")]
     low, high = hand.joint_range[0] - _FINGER_SLACK_M, hand.joint_range[1] + _FINGER_SLACK_M
     ET.SubElement(joint, "limit", lower=str(low), upper=str(high), effort="500", velocity="2")
-    ET.SubElement(joint, "dynamics", damping="200")
+    ET.SubElement(joint, "dynamics", damping=str(_FINGER_N_S_M))
+
+
+def _add_stud(urdf: ET.Element, finger: str, at: Vec3) -> None:
+    """On a spring, as part of a rubber pad. Gazebo has no twisting friction, and a rigid finger
+    meets a curved object in one point, about which that then swings.
+    """
+    name = f"{finger}_stud_{len(urdf)}"
+    link = ET.SubElement(urdf, "link", name=name)
+    element(link, "collision/geometry/sphere").set("radius", str(_STUD_RADIUS_M))
+    _add_mass_and_friction(urdf, link, _STUD_KG, (1e-6,) * 3)
+    joint = ET.SubElement(urdf, "joint", name=f"{name}_spring", type="prismatic")
+    ET.SubElement(joint, "parent", link=finger)
+    ET.SubElement(joint, "child", link=name)
+    ET.SubElement(joint, "origin", xyz=words(*at))
+    ET.SubElement(joint, "axis", xyz="0 1 0")
+    ET.SubElement(joint, "limit", lower="-1", upper="1", effort="1000", velocity="100")
+    ET.SubElement(joint, "dynamics", damping=str(_STUD_N_S_M))
+    spring = ET.SubElement(urdf, "gazebo", reference=f"{name}_spring")
+    element(spring, "springStiffness", _STUD_N_M)
+    element(spring, "springReference", 0)
+
+
+def _add_mass_and_friction(urdf: ET.Element, link: ET.Element, kg: float, inertia: Vec3) -> None:
+    inertial = ET.SubElement(link, "inertial")
+    ET.SubElement(inertial, "mass", value=str(kg))
+    ixx, iyy, izz = map(str, inertia)
+    ET.SubElement(inertial, "inertia", ixx=ixx, iyy=iyy, izz=izz, ixy="0", ixz="0", iyz="0")
+    friction = ET.SubElement(urdf, "gazebo", reference=link.attrib["name"])
+    element(friction, "mu1", _FRICTION)
+    element(friction, "mu2", _FRICTION)

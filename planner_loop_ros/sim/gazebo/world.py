@@ -51,7 +51,7 @@ def model_names(scenario: Scenario) -> dict[str, str]:
 def world_sdf(
     scenario: Scenario, camera_pose: Sequence[float], camera_fovy_deg: float, folder: Path
 ) -> str:
-    """The objects' meshes and textures are written into `folder`."""
+    """The objects' meshes and textures are written into `folder`. `heap` adds those that fall."""
     sdf = ET.Element("sdf", version="1.9")
     world = ET.SubElement(sdf, "world", name=WORLD)
     element(
@@ -75,7 +75,11 @@ def world_sdf(
         element(mount, "pose", *camera_pose[:3], *turn)
         mount.append(camera_sensor(camera_fovy_deg))
     names, centres = model_names(scenario), scenario.start_centres()
-    world.extend(object_model(names[i.name], i, centres[i.name], folder) for i in scenario.objects)
+    world.extend(
+        object_model(names[i.name], i, centres[i.name], folder)
+        for i in scenario.objects
+        if i.name in centres
+    )
     return ET.tostring(sdf, encoding="unicode")
 
 

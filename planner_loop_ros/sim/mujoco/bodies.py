@@ -48,9 +48,9 @@ class Bodies:
     def settle(self) -> None:
         """Lay the desk out, releasing objects in turn. `reset` goes back to how it ends up."""
         centres, released = self._scenario.start_centres(), self._scenario.released()
-        for name, item in self.items.items():
+        for name in self.items:
             self.set_tangible(name, False)
-            if name in centres and item not in released:
+            if name in centres:
                 self._put(name, centres[name])
             else:
                 self.remove(name)

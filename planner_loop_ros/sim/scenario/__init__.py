@@ -112,15 +112,8 @@ class Scenario:
         return [*self.objects, *(added for event in self.events for added in event.additions())]
 
     def start_centres(self) -> dict[str, Vec3]:
-        """Before anything falls. Each released object is above all that came before it."""
-        centres = dict(self._standing_centres)
-        there = [part.vertices for parts in self.fixtures().values() for part in parts]
-        by_name = {item.name: item for item in self.objects}
-        there += [part for name in centres for part in by_name[name].parts_at(centres[name])]
-        for item in self.released():
-            centres[item.name] = item.centre_above(self._spot(item), there)
-            there += item.parts_at(centres[item.name])
-        return {name: centres[name] for name in by_name}
+        """Of the objects that stand from the start, and so are not released."""
+        return dict(self._standing_centres)
 
     def released(self) -> list[SceneObject]:
         """Those with `rpy` or `drop_from`, and what is on top of them, in the order of release."""
