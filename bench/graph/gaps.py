@@ -1,6 +1,6 @@
 """How long the arm waits between skills, on the real graph at real time.
 
-python -m bench.graph.gaps [--backend roboplan|moveit] [--desks N]
+python -m bench.graph.gaps [--backend roboplan|moveit] [--desks N] [--models FOLDER]
 """
 
 import argparse
@@ -18,14 +18,17 @@ from bench.runners.retry_tree import PARAMETERS
 from bench.suite import FIRST_REPORTED_SEED
 from planner_loop_ros.cli.sim import gaps_s
 from planner_loop_ros.journal.reader import read_run
-from planner_loop_ros.sim.random_desks import simple_desk
+from planner_loop_ros.sim.random_desks import scanned_desk, simple_desk
+from planner_loop_ros.sim.scenario import Scenario
 
 RUNNERS = {"ours": ({}, {}), "tree": (PARAMETERS, {"planner": "bench.graph.tree_node"})}
 
 
-def clear(seed: int, runner: str, backend: str) -> tuple[list[float], list[float], list[float]]:
+def clear(
+    desk: Scenario, runner: str, backend: str
+) -> tuple[list[float], list[float], list[float]]:
     """The gaps, the times between the stamps of the planner's frames, and the memory in MB."""
-    desk, results_s = simple_desk(seed), []
+    results_s = []
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
         print(scenario_text(desk), file=file, flush=True)
         with graph_of(Path(file.name), *RUNNERS[runner], backend) as (graph, client):
@@ -34,7 +37,7 @@ def clear(seed: int, runner: str, backend: str) -> tuple[list[float], list[float
                 lambda status: status.kind == "result" and results_s.append(time.monotonic()),
             )
             if result.outcome != "done":
-                print(f"{runner}, seed {seed}: {result.outcome}: {result.reason}")
+                print(f"{runner}, seed {desk.seed}: {result.outcome}: {result.reason}")
             records = read_run(Path(result.journal)).records
             stamps = [record.data["stamp_s"] for record in records if record.kind == "look"]
             megabytes = sum(each.memory_info().rss for each in node_processes(graph)) / 1e6
@@ -47,10 +50,13 @@ def main() -> None:
     parser.add_argument("--desks", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=FIRST_REPORTED_SEED)
     parser.add_argument("--runners", nargs="+", choices=RUNNERS, default=list(RUNNERS))
+    parser.add_argument("--models", type=Path, metavar="FOLDER", help="scans, in place of blocks")
     options = parser.parse_args()
+    models = sorted(options.models.glob("*/model.xml")) if options.models else []
     for runner in options.runners:
         seeds = range(options.first_seed, options.first_seed + options.desks)
-        runs = [clear(seed, runner, options.backend) for seed in seeds]
+        desks = [scanned_desk(seed, models) if models else simple_desk(seed) for seed in seeds]
+        runs = [clear(desk, runner, options.backend) for desk in desks]
         gaps, frames_s, megabytes = (np.concatenate(part) for part in zip(*runs, strict=True))
         ms = 1000 * gaps
         low, high = stats.quantile_test(ms).confidence_interval()

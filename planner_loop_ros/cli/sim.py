@@ -115,7 +115,7 @@ def _in_one_process(
 ) -> Finished:
     with caught_signals() as caught, ExitStack() as stack:
         # The graph's client needs none of these, and starts sooner without them.
-        from planner_loop_ros.nodes.planner import _result
+        from planner_loop_ros.nodes.planner import task_result
         from planner_loop_ros.sim.cell import Cell
         from planner_loop_ros.sim.fast_run import FastRun, shared_parameters
 
@@ -139,7 +139,7 @@ def _in_one_process(
             if caught:
                 fast.cancel()
             task = fast.run(request.task, request.goal_yaml, report)
-            result = _result(task.ending, task.journal)
+            result = task_result(task.ending, task.journal)
             result.proposed_goal = task.proposed_goal
             return result
 

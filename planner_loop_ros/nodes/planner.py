@@ -112,7 +112,7 @@ class PlannerNode(CellNode):
     def _admit(self, handle: ServerGoalHandle) -> Job:
         if self.busy or self.closing:
             refusal = Ending(Outcome.REJECTED, self.closing or "another task is running")
-            return Job(partial(_result, refusal), _succeeded)
+            return Job(partial(task_result, refusal), _succeeded)
         self.busy, self._running, self._stop = True, handle, Stop()
         return Job(partial(self._run_guarded, handle), _succeeded, self._release)
 
@@ -133,7 +133,7 @@ class PlannerNode(CellNode):
             self.get_logger().error(traceback.format_exc())
             ending = Ending(Outcome.FAULT, f"the planner node failed: {error!r}")
         self._report(handle, Progress("ending", f"{ending.outcome}: {ending.reason}", 0, 0, 0, 0))
-        return _result(ending)
+        return task_result(ending)
 
     def _report(self, handle: ServerGoalHandle, progress: Progress) -> None:
         status = TaskStatus(**vars(progress) | {"seconds_left": float(progress.seconds_left)})
@@ -162,7 +162,7 @@ class PlannerNode(CellNode):
             ending = task.loop(ports, memory).run(last_look, request.dry_run)
         if ending.outcome == Outcome.OUT_OF_TIME:
             self._skills.halt()
-        result = _result(ending, journal.path)
+        result = task_result(ending, journal.path)
         result.proposed_goal = task.reader.proposed_goal if task.reader else ""
         return result
 
@@ -190,7 +190,7 @@ def _succeeded(result: RunTask.Result) -> bool:
     return result.outcome in (Outcome.DONE, Outcome.DRY_RUN)
 
 
-def _result(ending: Ending, journal: Path | None = None) -> RunTask.Result:
+def task_result(ending: Ending, journal: Path | None = None) -> RunTask.Result:
     return RunTask.Result(
         outcome=str(ending.outcome),
         reason=ending.reason,

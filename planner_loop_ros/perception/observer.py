@@ -25,14 +25,13 @@ from planner_loop_ros.perception.tracking.labelling import label_by_detector, la
 from planner_loop_ros.perception.tracking.regions import Regions
 from planner_loop_ros.perception.tracking.roles import (
     REACH_M,
-    between_fingers,
+    at_hand,
     note_arm,
     sort_by_role,
 )
 from planner_loop_ros.perception.tracking.sightings import (
     MAX_POINTS,
     Sighting,
-    footprint_of,
     measure,
     settle,
 )
@@ -85,11 +84,15 @@ class Observer:
         tool_at, in_hand = arm.tool_pose[:3, 3], _surface(with_arm if arm.gripper_holds else [])
         if not arm.gripper_holds:
             tracker.let_go(tool_at)
-        pairs = tracker.update(cloud, claimed, unclaimed)
+        # After a restart, fingers that were stopped half open may only read as holding.
+        holding_at = tool_at if arm.gripper_holds and not self._restored else None
+        pairs = tracker.update(cloud, claimed, unclaimed, holding_at)
         if arm.gripper_holds:
             tracker.weigh_load(list(pairs), tool_at, in_hand)
         for surface in tracker.vacated:
             self._space.vacate(surface)
+        for surface in tracker.arrivals:
+            self._space.doubt_behind(surface)
         missing = tracker.account_for_rest(cloud, pairs)
         label_from_boxes(pairs, boxes)
         if self._detector:
@@ -132,15 +135,15 @@ class Observer:
         self, cloud: Cloud, clutter: Array, arm: ArmView, arm_pixels: Array
     ) -> tuple[dict[Track, Sighting], list[Sighting]]:
         """What the objects that have not moved show, and all else."""
-        for track in self._tracker.tracks:
-            track.confront(cloud)
-        standing = [
-            track
-            for track in self._tracker.tracks
-            if track.stands and not between_fingers(footprint_of(track.seen), arm)
-        ]
+        self._tracker.confront(cloud)
+        standing = [t for t in self._tracker.tracks if t.stands and not at_hand(t.footprint, arm)]
         segments, rest = claim(cloud, clutter, standing)
-        claimed = {track: measure(Piece(cloud, each)) for track, each in segments.items()}
+        claimed = {
+            track: measure(
+                Piece(cloud, own), track.footprint if track.is_unchanged(len(own.rows)) else None
+            )
+            for track, own in segments.items()
+        }
         for found in claimed.values():
             note_arm(cloud, found, arm_pixels)
         pieces = [measure(piece) for piece in find_objects(cloud, rest & ~wall_mask(cloud, rest))]
@@ -170,10 +173,10 @@ def _solid(cloud: Cloud, pixels: Array) -> Array:
 
 
 def _fallen(track: Track) -> Array:
-    """The top of where it may lie, if it has been let go of and not seen since."""
+    """The top of where it may lie, if it has been let go of and not seen whole since."""
     if track.released_at is None:
         return np.empty((0, 3))
-    length, _, height = track.seen.size
+    length, height = track.sides[2], track.seen.size[2]
     angles = np.linspace(0, 2 * np.pi, 12)
     ring = np.column_stack([np.cos(angles), np.sin(angles)]) * length / 2 + track.released_at[:2]
     return np.column_stack([ring, np.full(len(ring), track.seen.bottom + height)])

@@ -11,8 +11,9 @@ from planner_loop_ros.skills.execution import SkillFailed
 def carry(context: SkillContext, trajectories: Iterable[Trajectory]) -> None:
     """If the grip gives way, the arm stops and withdraws. It lets go of nothing that it holds."""
     execution, gripper = context.execution, context.robot.gripper
+    slower = context.grip().slowdown
     try:
-        context.follow(trajectories, carrying=True)
+        context.follow((each.slowed(slower) for each in trajectories), carrying=True)
         if gripper.holds(execution.read().gripper_width_m):
             return
     except SkillFailed as failure:

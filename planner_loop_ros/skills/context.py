@@ -23,6 +23,7 @@ from planner_loop_ros.skills.routes import MappedScene, Routes, Scenes
 from planner_loop_ros.skills.store import SkillStore
 
 _SAME_POSE_M, _SAME_TURN_COSINE = 0.007, 0.87
+_FARTHER_M = (0.06, 0.13)
 _NEIGHBOURHOOD_M, _OVERHEAD_M = 0.08, 0.2
 
 
@@ -117,10 +118,13 @@ class SkillContext:
         wide = (obstacles.padded(solid, self.settings.margin_m) for solid in solids)
         ids = {seen.id for seen in obstacles.things(self.look)}
         unmapped = (s for s in solids if s.name not in ids and not s.name.startswith(MEASURED))
-        heights = self.heights(touching, *(ids - {solid.name for solid in solids}))
+        left_out = ids - {solid.name for solid in solids}
+        heights = self.heights(touching, *left_out)
         return Scenes(
             CollisionScene((table, *wide), width_m, held),
             MappedScene(CollisionScene((table, *unmapped), width_m, held), heights),
+            self.heights(*left_out),
+            self.settings.margin_m,
         )
 
     def hover_m(self, pose: Array, drop_m: float, solids: Iterable[Solid]) -> float:
@@ -144,21 +148,41 @@ class SkillContext:
         self, scenes: Scenes, pose: Array, length_m: float, grip: Grip | None = None
     ) -> Visit | Reason:
         """Along the z axis of a 4x4 pose, or of the same half a turn round if that is nearer."""
-        routes, start, way_m = self.routes, self.execution.read().joints, pose[:3, 2] * length_m
+        routes, start = self.routes, self.execution.read().joints
         options = []
         for option in (pose, half_turned(pose, grip)):
-            if self.robot.outside_workspace_m(option[:3, 3]) == 0:
-                before = option.copy()
-                before[:3, 3] -= way_m
-                if (above := solve(self.robot, before, start)) is not None:
-                    options.append((routes.seconds_between(start, above), option, above))
+            inside = self.robot.outside_workspace_m(option[:3, 3]) == 0
+            if inside and (above := self._back_from(option, length_m, start)) is not None:
+                options.append((routes.seconds_between(start, above), option, above))
         for _, option, above in sorted(options, key=lambda each: each[0]):
-            if (descent := routes.slide(scenes.close, above, way_m)) is None:
-                continue
-            down = routes.travel(scenes, start, above, descent)
-            if down is not None and (up := routes.timed(descent[::-1])) is not None:
-                return Visit(option, down, up)
+            if visit := self._visit(scenes, option, length_m, start, above):
+                return visit
         return Reason.NO_PATH if options else Reason.UNREACHABLE
+
+    def _visit(
+        self, scenes: Scenes, pose: Array, length_m: float, start: Array, above: Array
+    ) -> Visit | None:
+        routes = self.routes
+        if (descent := routes.slide(scenes.close, above, pose[:3, 2] * length_m)) is None:
+            return None
+        if direct := routes.direct(scenes, start, descent):
+            down: list[Trajectory] | None = [direct]
+        else:
+            # Beside something tall, the straight line starts farther out.
+            for more_m in () if routes.is_clear(scenes, above) else _FARTHER_M:
+                farther = self._back_from(pose, length_m + more_m, start)
+                if farther is not None and routes.is_clear(scenes, farther):
+                    descent = routes.slide(scenes.close, farther, pose[:3, 2] * (length_m + more_m))
+                    break
+            down = None if descent is None else routes.travel(scenes, start, descent[0], descent)
+        if descent is None or down is None or (up := routes.timed(descent[::-1])) is None:
+            return None
+        return Visit(pose, down, up)
+
+    def _back_from(self, pose: Array, distance_m: float, start: Array) -> Array | None:
+        before = pose.copy()
+        before[:3, 3] -= pose[:3, 2] * distance_m
+        return solve(self.robot, before, start)
 
     def follow(self, trajectories: Iterable[Trajectory], carrying: bool = False) -> None:
         for trajectory in trajectories:

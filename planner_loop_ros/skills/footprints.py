@@ -44,13 +44,10 @@ class Hand:
             half = np.abs(wider[:, :2]).max(axis=0)
             self._body.append(Part(0, 0, float(half[0]), float(half[1]), float(wider[:, 2].max())))
 
-    def fingers(self, opening_m: float) -> list[Part]:
-        breadth, thickness = self._gripper.finger_size_m
-        reach = (opening_m + thickness) / 2
-        return [Part(0, side * reach, breadth / 2, thickness / 2, self.tip_m) for side in (-1, 1)]
-
     def parts(self, opening_m: float) -> list[Part]:
-        return [*self.fingers(opening_m), *self._body]
+        """The fingers take all the room that they pass through as they open or close."""
+        breadth, thickness = self._gripper.finger_size_m
+        return [Part(0, 0, breadth / 2, opening_m / 2 + thickness, self.tip_m), *self._body]
 
 
 def turned(x: Array | float, y: Array | float, yaw: Array | float) -> Array:

@@ -13,8 +13,17 @@ from planner_loop_ros.skills.footprints import Part, turned
 
 _ROUND_ASPECT = 1.25
 _FINGER_REACH_M = 0.05
-_SWING_RAD, _STEADY_M = 0.06, 0.05
+_SWING_RAD, _STEADY_M, _SLOWDOWN_PER_M = 0.06, 0.05, 4.0
+_TIP_RAD, _WALL_SHARE, _VESSEL_M = 0.13, 0.3, 0.04
 _STRAY_POINTS, _STICKS_OUT_M, _HANGS_LOWER_M = 3, 0.007, 0.002
+
+
+def _full_length_m(seen: SeenObject) -> float:
+    """A fitted box leaves out the few points on a thin tip."""
+    if seen.shape != "object" or not len(seen.points):
+        return seen.size[0]
+    along_m = (seen.points[:, :2] - seen.center[:2]) @ (np.cos(seen.yaw), np.sin(seen.yaw))
+    return max(seen.size[0], 2 * float(np.abs(along_m).max()))
 
 
 @dataclass(frozen=True)
@@ -36,8 +45,9 @@ class Grip:
         dx, dy = turned(seen.center[0] - x, seen.center[1] - y, -yaw).tolist()
         center, is_round = (dx, dy, float(seen.center[2] - z)), seen.shape == "cylinder"
         is_round &= seen.size[0] < _ROUND_ASPECT * seen.size[1]
+        size = (_full_length_m(seen), seen.size[1], seen.size[2])
         return cls(
-            seen.id, center, seen.size, float(seen.yaw - yaw), is_round, (x, y, z, yaw), release_m
+            seen.id, center, size, float(seen.yaw - yaw), is_round, (x, y, z, yaw), release_m
         )
 
     def holding(self, lifted: SeenObject | None) -> "Grip | None":
@@ -76,7 +86,16 @@ class Grip:
     def drop_m(self) -> float:
         """How far below the tool it reaches, with the corner that a swing would lower."""
         hangs_m = self.size[2] / 2 - self.center[2]
-        return hangs_m + _SWING_RAD * self.size[0] / 2 * (hangs_m > _STEADY_M)
+        # Held by one wall, a vessel tips as the fingers square that wall up.
+        aside_m = abs(self.center[1])
+        by_wall = aside_m > _WALL_SHARE * self.size[1] and self.size[2] > _VESSEL_M
+        swing_m = _SWING_RAD * self.size[0] / 2 * (hangs_m > _STEADY_M)
+        return hangs_m + max(swing_m, _TIP_RAD * 2 * aside_m * by_wall)
+
+    @property
+    def slowdown(self) -> float:
+        """How many times as long a carry should take, so that a long load does not swing out."""
+        return 1 + _SLOWDOWN_PER_M * max(0.0, self.drop_m - _STEADY_M)
 
     @property
     def part(self) -> Part:

@@ -17,7 +17,7 @@ MEASURED = "measured space"
 _UNMEASURED_CELL_M = 0.005
 _BORDER_CELLS = 8
 _SAME_TOP_M = 0.008
-_TILE_CELLS = 20
+_TILE_CELLS, _BLOCK_CELLS = 20, 10
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _LOW_M = 0.01
 
@@ -61,6 +61,24 @@ class Heights:
         while len(self._grown) <= margin_cells:
             self._grown.append(cv2.dilate(self._grown[-1], _NEIGHBOURS))
         return self._grown[margin_cells].take(self._flat(points))
+
+    def highest_within(self, outlines: Array, margin_m: float) -> Array:
+        """For each set of points, a height that nothing exceeds in or near their bounds."""
+        blocks, block_m = self._blocks, _BLOCK_CELLS * self.cell_m
+        xy, corner = outlines[..., :2], self._origin - self.cell_m / 2
+        low = (xy.min(axis=1) - margin_m - self.cell_m - corner) // block_m
+        high = (xy.max(axis=1) + margin_m + self.cell_m - corner) // block_m
+        spots, tops = blocks[:, :2], blocks[:, 2]
+        within = ((spots >= low[:, None]) & (spots <= high[:, None])).all(axis=2)
+        return np.where(within, tops, FREE).max(axis=1, initial=FREE)
+
+    @cached_property
+    def _blocks(self) -> Array:
+        """The column, row and height of each coarse block that anything stands in."""
+        block = np.ones((_BLOCK_CELLS,) * 2, np.uint8)
+        tops = cv2.dilate(self._z, block, anchor=(0, 0))[::_BLOCK_CELLS, ::_BLOCK_CELLS]
+        rows, cols = np.nonzero(tops > FREE)
+        return np.column_stack([cols, rows, tops[rows, cols]])
 
     def gaps_m(self, points: Array, up_to_m: float) -> Array:
         """For each set of points, about how far they are from anything; negative if they touch."""
@@ -106,8 +124,9 @@ class Heights:
     def _flat(self, points: Array) -> Array:
         """The grid's border is free, and stands for all that lies beyond it."""
         depth, width = self._z.shape
-        cols = ((points[..., 0] - self._origin[0]) / self.cell_m + 0.5).clip(0, width - 1)
-        rows = ((points[..., 1] - self._origin[1]) / self.cell_m + 0.5).clip(0, depth - 1)
+        left, near = (self._origin - self.cell_m / 2).tolist()
+        cols = np.minimum(np.maximum((points[..., 0] - left) / self.cell_m, 0), width - 1)
+        rows = np.minimum(np.maximum((points[..., 1] - near) / self.cell_m, 0), depth - 1)
         return rows.astype(np.intp) * width + cols.astype(np.intp)
 
     def _raise(self, points: Array) -> None:

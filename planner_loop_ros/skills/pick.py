@@ -64,7 +64,14 @@ def _plan(context: SkillContext) -> tuple[Grasp, Visit]:
     solids = context.solids()
     fixtures = obstacles.fixtures(context.look, context.layout)
     try:
-        grasps = rank_grasps(seen, context.heights, fixtures, context.hand, context.robot.gripper)
+        grasps = rank_grasps(
+            seen,
+            context.look.camera_at,
+            context.heights,
+            fixtures,
+            context.hand,
+            context.robot.gripper,
+        )
     except SkillFailed as failure:
         blocker = failure.blocker if context.look.find(failure.blocker) else ""
         reason = Reason.NO_PATH if failure.blocker and not blocker else failure.reason

@@ -14,7 +14,8 @@ from planner_loop_ros.motion.trajectory import (
     points_along,
 )
 from planner_loop_ros.skills.heights import Heights
-from planner_loop_ros.skills.sweep import Sweep
+from planner_loop_ros.skills.obstacles import padded
+from planner_loop_ros.skills.sweep import Sweep, Swept
 
 _CHECK_STEP, _MAP_STEP = 0.03, 0.02
 _PALM_M = 0.02
@@ -37,6 +38,9 @@ class Scenes:
     """Boxes around everything, with a margin."""
     close: MappedScene
     """For the straight lines: no margin, and without what the hand is there to touch."""
+    whole: Heights
+    """The map with that too."""
+    margin_m: float
 
 
 class Routes:
@@ -55,9 +59,11 @@ class Routes:
         path = self._planner.line_path(scene.solids, start, pose)
         return None if path is None or self._enters_map(scene, path) else path
 
+    def _swept(self, scene: MappedScene, path: Array) -> Swept:
+        return self._sweep.along(path, scene.solids.gripper_width_m, scene.solids.held)
+
     def _enters_map(self, scene: MappedScene, path: Array) -> bool:
-        solids, path = scene.solids, densified(path, _MAP_STEP)
-        return self._sweep.collides(scene.heights, path, solids.gripper_width_m, solids.held)
+        return self._swept(scene, densified(path, _MAP_STEP)).enters(scene.heights)
 
     def retreat(self, scenes: Scenes, start: Array, rise_m: float = _RETREAT_M) -> Array | None:
         """Straight up. What the hand already touches, as after a stop, does not forbid that."""
@@ -69,21 +75,43 @@ class Routes:
             solids = replace(solids, solids=tuple(s for s in solids.solids if s.top > low))
         return self.slide(replace(scenes.close, solids=solids), start, np.array([0, 0, rise_m]))
 
+    def is_clear(self, scenes: Scenes, joints: Array) -> bool:
+        """Whether the arm would be outside the margin around everything."""
+        return not self._planner.collides(scenes.travel, joints[None])
+
     def _escape(self, scenes: Scenes, start: Array) -> Array | None:
         """The way out of the margin around obstacles; just `start` if it is already out."""
-        if not self._planner.collides(scenes.travel, start[None]):
+        if self.is_clear(scenes, start):
             return start[None]
         for rise_m in _RISES_M:
             path = self.retreat(scenes, start, rise_m)
-            if path is not None and not self._planner.collides(scenes.travel, path[-1:]):
+            if path is not None and self.is_clear(scenes, path[-1]):
                 return path
         return None
+
+    def direct(self, scenes: Scenes, start: Array, descent: Array) -> Trajectory | None:
+        """Straight to the line `descent` and on down it, if the map itself leaves the way clear.
+
+        Most ways are, and this spares the back end the boxes that a search would need.
+        """
+        if not self._blend or np.abs(descent[0] - start).max() < _CHECK_STEP:
+            return None
+        close, margin_m, free = scenes.close, scenes.margin_m, np.array([start, descent[0]])
+        straight = self._swept(close, densified(free, _CHECK_STEP))
+        if not straight.keeps_clear(scenes.whole, margin_m):
+            return None
+        table, *fixtures = close.solids.solids
+        if tall := [each for each in fixtures if each.top + margin_m > straight.lowest_z]:
+            wide = replace(close.solids, solids=(table, *(padded(s, margin_m) for s in tall)))
+            if self._planner.collides(wide, densified(free, _CHECK_STEP)):
+                return None
+        return self.timed(_rounded(free, descent), close)
 
     def travel(
         self, scenes: Scenes, start: Array, goal: Array, descent: Array | None = None
     ) -> list[Trajectory] | None:
         """To `goal`, and on down the line `descent` that starts there."""
-        if self._planner.collides(scenes.travel, goal[None]):
+        if not self.is_clear(scenes, goal):
             return None
         if (escape := self._escape(scenes, start)) is None:
             return None

@@ -1,6 +1,7 @@
 """Checks every moving link, and the load, against the map."""
 
 import itertools
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -48,16 +49,28 @@ def _one_per_cell(points: Array, cell_m: float, axes: int) -> Array:
 class _Shape:
     def __init__(self, vertices: Array, coarse: bool) -> None:
         self.vertices, self.margin_cells = vertices, _COARSE_MARGIN_CELLS * coarse
-        self.points = surface_points(vertices, _COARSE_M if coarse else _FINE_M)
+        self.points = surface_points(vertices, _COARSE_M if coarse else _FINE_M).astype(np.float32)
+        low, high = vertices.min(axis=0), vertices.max(axis=0)
+        self._bounds = _BOX * (high - low) + (high + low) / 2
 
-    def depths_m(self, poses: Array, heights: Heights) -> Array:
-        """How far it reaches into the map at each pose; 0 if it is clear."""
-        depths_m = np.zeros(len(poses))
-        lowest = (poses[:, 2, :3] @ self.vertices.T).min(axis=1) + poses[:, 2, 3]
-        if (low := lowest < heights.highest).any():
-            points = placed(self.points, poses[low])
-            into_m = heights.under(points, self.margin_cells) - points[..., 2]
-            depths_m[low] = into_m.max(axis=1).clip(0)
+    def lowest_z(self, poses: Array) -> Array:
+        return (poses[:, 2, :3] @ self.vertices.T).min(axis=1) + poses[:, 2, 3]
+
+    def depths_m(self, poses: Array, heights: Heights, margins_m: Array | float = 0.0) -> Array:
+        """How far it reaches into the map, or the margin around that, at each pose; 0 if clear."""
+        depths_m, margins_m = np.zeros(len(poses)), np.broadcast_to(margins_m, len(poses))
+        lowest_z = self.lowest_z(poses) - margins_m
+        if not len(near := np.flatnonzero(lowest_z < heights.highest)):
+            return depths_m
+        corners = placed(self._bounds, poses[near])
+        reach_m = max(margins_m.max(), self.margin_cells * heights.cell_m) + heights.cell_m
+        near = near[lowest_z[near] < heights.highest_within(corners, reach_m)]
+        cells = np.maximum(np.rint(margins_m[near] / heights.cell_m), self.margin_cells)
+        for count in np.unique(cells):
+            chosen = near[cells == count]
+            points = placed(self.points, poses[chosen].astype(np.float32))
+            into_m = (heights.under(points, int(count)) - points[..., 2]).max(axis=1)
+            depths_m[chosen] = (into_m + margins_m[chosen]).clip(0)
         return depths_m
 
 
@@ -71,6 +84,34 @@ def load_is_clear(heights: Heights, poses: Array, held: Solid) -> Array:
     return _load_shape(held).depths_m(poses @ held.pose, heights) == 0
 
 
+@dataclass(frozen=True)
+class Swept:
+    """The arm and its load, at each waypoint of a path."""
+
+    moving: list[tuple[_Shape, Array]]
+    tool_at: Array
+
+    @property
+    def lowest_z(self) -> float:
+        return min(float(shape.lowest_z(poses).min()) for shape, poses in self.moving)
+
+    def keeps_clear(self, heights: Heights, margins_m: Array | float) -> bool:
+        return not any(
+            shape.depths_m(poses, heights, margins_m).any() for shape, poses in self.moving
+        )
+
+    def enters(self, heights: Heights) -> bool:
+        """What already touches at the start, as after a stop, may only be lifted out."""
+        moved_m = self.tool_at - self.tool_at[0]
+        lifting = np.hypot(*moved_m[:, :2].T) <= moved_m[:, 2].clip(0) + _NO_DEEPER_M
+        for shape, poses in self.moving:
+            depths_m = shape.depths_m(poses, heights)
+            least_m = np.minimum.accumulate(depths_m) * lifting
+            if (depths_m > least_m + _NO_DEEPER_M * (least_m > 0)).any():
+                return True
+        return False
+
+
 class Sweep:
     def __init__(self, robot: Robot) -> None:
         self._kinematics, self._joints = robot.kinematics, np.zeros(len(robot.arm.joints))
@@ -82,18 +123,12 @@ class Sweep:
         self._in_hand = [index for index, (_, with_tool) in enumerate(shapes) if with_tool]
         self._undersides: dict[int, list[tuple[Array, int]]] = {}
 
-    def collides(self, heights: Heights, path: Array, width_m: float, held: Solid | None) -> bool:
-        """What already touches at the start, as after a stop, may only get no deeper."""
+    def along(self, path: Array, width_m: float, held: Solid | None) -> "Swept":
         poses = self._kinematics.shape_poses(path, width_m)
         moving = [(shape, poses[:, index]) for index, shape in enumerate(self._shapes)]
         if held:
             moving.append((_load_shape(held), poses[:, -1] @ held.pose))
-        for shape, along in moving:
-            depths_m = shape.depths_m(along, heights)
-            least_m = np.minimum.accumulate(depths_m)
-            if (depths_m > least_m + _NO_DEEPER_M * (least_m > 0)).any():
-                return True
-        return False
+        return Swept(moving, poses[:, -1, :3, 3])
 
     def hand_gaps_m(self, heights: Heights, poses: Array, width_m: float, up_to_m: float) -> Array:
         """For each 4x4 pose of the tool, about how far the hand is from anything in the map."""

@@ -21,7 +21,7 @@ class GoalChecker:
         """`look(question, not_before_s)` gives a new look stamped no earlier than that."""
         self._layout, self._look = layout, look
         self._task_id = ""
-        self._roster = ObjectHistory()
+        self._history = ObjectHistory()
         self._stamp_s: float | None = None
 
     def check(self, question: Question) -> Verdict:
@@ -29,7 +29,7 @@ class GoalChecker:
             count = len(question.goal.subtasks)
             raise BadInput(f"subtask {question.subtask} is not one of the goal's {count}")
         if question.task_id != self._task_id:
-            self._task_id, self._roster, self._stamp_s = question.task_id, ObjectHistory(), None
+            self._task_id, self._history, self._stamp_s = question.task_id, ObjectHistory(), None
         first = self._look(question, 0.0)
         grounding = self._ground(question, first)
         # Whether it is at rest is for the second frame to show.
@@ -44,14 +44,14 @@ class GoalChecker:
         return _verdict(question, grounding)
 
     def _ground(self, question: Question, look: Look) -> Grounding:
-        goal, roster = question.goal, self._roster
+        goal, history = question.goal, self._history
         if look.stamp_s != self._stamp_s:
             self._stamp_s = look.stamp_s
-            roster.observe(look, self._layout, question.subtask)
-        if roster.looks <= 3 and question.subtask < len(goal.subtasks):
+            history.observe(look, self._layout, question.subtask)
+        if history.looks <= 3 and question.subtask < len(goal.subtasks):
             # Later subtasks mean the objects that are there at the start, as for the planner.
-            ground(goal, len(goal.subtasks), look, roster, self._layout)
-        return ground(goal, question.subtask, look, roster, self._layout)
+            ground(goal, len(goal.subtasks), look, history, self._layout)
+        return ground(goal, question.subtask, look, history, self._layout)
 
 
 def _verdict(question: Question, grounding: Grounding, at_rest: bool = True) -> Verdict:

@@ -47,11 +47,11 @@ def _subject(names: list[str], one: str, several: str) -> str:
 
 
 def ground(
-    goal: Goal, through: int, look: Look, roster: ObjectHistory, layout: Layout
+    goal: Goal, through: int, look: Look, history: ObjectHistory, layout: Layout
 ) -> Grounding:
-    """How subtasks 1 to `through` stand in `look`, which `roster` has already observed."""
-    covers = covered_in_place(look, roster)
-    grounder = _Grounder(roster, Scene(look, layout, covers))
+    """How subtasks 1 to `through` stand in `look`, which `history` has already observed."""
+    covers = covered_in_place(look, history)
+    grounder = _Grounder(history, Scene(look, layout, covers))
     problem = ""
     for subtask, number, predicate in goal.numbered(through):
         try:
@@ -97,8 +97,8 @@ def _judge_all(
 
 
 class _Grounder:
-    def __init__(self, roster: ObjectHistory, scene: Scene) -> None:
-        self.roster, self.scene = roster, scene
+    def __init__(self, history: ObjectHistory, scene: Scene) -> None:
+        self.history, self.scene = history, scene
         self.claims: list[Claim] = []
         self.doubts: list[Objective] = []
         self.spared: set[str] = set()
@@ -120,7 +120,7 @@ class _Grounder:
         left_out = {name for each in spared for name in each.sure}
         if what.every:
             left_out.update(holders.sure)
-            for name in sorted({*unrecognized(what, source[0], self.roster)} - left_out):
+            for name in sorted({*unrecognized(what, source[0], self.history)} - left_out):
                 claim = self._claim(name, predicate, holders.sure, source)
                 if not (claim and self._holds_anyway(claim)):
                     why = f"whether {name} is a {what.noun} cannot be told"
@@ -147,7 +147,7 @@ class _Grounder:
             self.doubt(source, why, Impediment.UNSURE)
 
     def _select(self, description: Description, source: Source, needed: bool) -> Selection:
-        found = select(description, source[0], self.roster, not self.scene.look.unseen)
+        found = select(description, source[0], self.history, not self.scene.look.unseen)
         if needed and not found.sure:
             self.unfounded |= not found.glimpsed
             self.undecided |= bool(found.maybe)
@@ -186,21 +186,21 @@ class _Grounder:
                 source, f"the desk near x={x:.2f}, y={y:.2f} is out of sight", Impediment.HIDDEN
             )
         elif what.noun != "object" and not (subjects.sure or subjects.maybe):
-            anywhere = select(replace(what, within=""), source[0], self.roster, True)
+            anywhere = select(replace(what, within=""), source[0], self.history, True)
             if not what.within or (what.label and not anywhere.sure):
                 self._not_found(what, source)
 
     def _may_be_spared(
         self, name: str, excepting: tuple[Description, ...], found: list[Selection]
     ) -> tuple[str, Impediment]:
-        known = self.roster.known[name]
+        known = self.history.known[name]
         for description, spared in zip(excepting, found, strict=True):
             if description.every:
                 # With nothing to tell it by, it could be one more of them.
                 unnamed = not description.within or description.within in known.seen_in
             else:
                 # The one that was meant may have come back under another id.
-                unnamed = known.first_look > self.roster.known[spared.sure[0]].last_look
+                unnamed = known.first_look > self.history.known[spared.sure[0]].last_look
             fit = Judgment.UNMET if description.within else known.fits(description)
             if fit == Judgment.UNKNOWN or name in spared.maybe:
                 impediment = Impediment.UNSURE
@@ -227,12 +227,12 @@ class _Grounder:
     def _by_color(
         self, name: str, predicate: Predicate, holders: tuple[str, ...]
     ) -> tuple[str, ...]:
-        color = self.roster.known[name].color
+        color = self.history.known[name].color
         if color not in COLORS:
             return ()
         by_color = {} if holders else colored_places(predicate.place, self.scene.layout)
         for holder in holders:
-            by_color.setdefault(self.roster.known[holder].color, []).append(holder)
+            by_color.setdefault(self.history.known[holder].color, []).append(holder)
         if predicate.relation == Relation.MATCHED:
             return tuple(by_color.get(color, ()))
         # Starting from the next color spreads the objects over the holders.
@@ -242,7 +242,7 @@ class _Grounder:
 
     def _no_color_match(self, name: str, predicate: Predicate, source: Source) -> None:
         holder = predicate.onto.noun if predicate.onto else predicate.place or "place"
-        if not self.roster.known[name].color:
+        if not self.history.known[name].color:
             self.doubt(source, f"the color of {name} is in doubt", Impediment.UNSURE)
             return
         which = "its" if predicate.relation == Relation.MATCHED else "another"

@@ -17,37 +17,37 @@ class Selection:
 
 
 def select(
-    description: Description, subtask: int, roster: ObjectHistory, all_seen: bool
+    description: Description, subtask: int, history: ObjectHistory, all_seen: bool
 ) -> Selection:
     """A singular description keeps its object for the task; `BadInput` if it fits several."""
     if description.every:
-        return _scan(description, subtask, roster)
+        return _scan(description, subtask, history)
     key = f"{description} in subtask {subtask}" if description.within else str(description)
-    bound = roster.bound.get(key, "")
-    if bound and roster.known[bound].fits(description) != Judgment.UNMET:
+    bound = history.bound.get(key, "")
+    if bound and history.known[bound].fits(description) != Judgment.UNMET:
         return Selection((bound,), glimpsed=True)
-    found = _scan(description, subtask, roster)
+    found = _scan(description, subtask, history)
     if description.within and all_seen and not (found.sure or found.maybe):
         # It may have left that place already.
-        found = _scan(replace(description, within=""), subtask, roster)
+        found = _scan(replace(description, within=""), subtask, history)
     if len(found.sure) > 1:
         raise BadInput(f"'{description}' is ambiguous: it could be {' or '.join(found.sure[:5])}")
-    rivals = [name for name in found.maybe if roster.known[name].glimpsed_as(description)]
+    rivals = [name for name in found.maybe if history.known[name].glimpsed_as(description)]
     if found.sure and not rivals:
-        roster.bound[key] = found.sure[0]
+        history.bound[key] = found.sure[0]
         return Selection(found.sure, glimpsed=True)
     if rivals:
-        roster.bound[key] = ""
-    return Selection((), found.maybe, key in roster.bound)
+        history.bound[key] = ""
+    return Selection((), found.maybe, key in history.bound)
 
 
-def unrecognized(description: Description, subtask: int, roster: ObjectHistory) -> list[str]:
+def unrecognized(description: Description, subtask: int, history: ObjectHistory) -> list[str]:
     """What fails to fit only for want of a shape or a label, and so may be one all the same."""
     if not (description.shape or description.label):
         return []
     return [
         name
-        for name, known in roster.known.items()
+        for name, known in history.known.items()
         if known.real
         and _was_within(known, description.within, subtask)
         and known.fits(description) == Judgment.UNMET
@@ -55,9 +55,9 @@ def unrecognized(description: Description, subtask: int, roster: ObjectHistory) 
     ]
 
 
-def _scan(description: Description, subtask: int, roster: ObjectHistory) -> Selection:
+def _scan(description: Description, subtask: int, history: ObjectHistory) -> Selection:
     fits: dict[Judgment, list[str]] = {truth: [] for truth in Judgment}
-    for name, known in roster.known.items():
+    for name, known in history.known.items():
         if _was_within(known, description.within, subtask):
             fits[known.fits(description)].append(name)
     return Selection(

@@ -27,7 +27,7 @@ class SeenObject:
     still: bool = True
     """Whether this observer last saw it at the same spot, and has not seen that spot empty."""
     points: Points = no_points()
-    """A thinned sample of its visible surface, for choosing grasps."""
+    """A thinned sample of its surface, with its probable far side, for choosing grasps."""
     recalled: tuple[str, ...] = ()
     """Which of "color", "shape" and "label" this look did not measure, and only repeats."""
 

@@ -85,19 +85,19 @@ def _rests_on(seen: SeenObject, base: SeenObject) -> bool:
     )
 
 
-def covered_in_place(look: Look, roster: ObjectHistory) -> dict[str, str]:
+def covered_in_place(look: Look, history: ObjectHistory) -> dict[str, str]:
     """Objects last seen at rest and hidden ever since by a later arrival, with that arrival."""
     covers = {}
     for missing in look.missing:
         seen, cover = missing.last_seen, missing.covered_by
-        if not (missing.hidden and cover in roster.known and seen.id in roster.known):
+        if not (missing.hidden and cover in history.known and seen.id in history.known):
             continue
-        known, on_top = roster.known[seen.id], look.find(cover)
+        known, on_top = history.known[seen.id], look.find(cover)
         if (
             on_top
             and known.real
             and not known.left_spot
-            and roster.known[cover].moved_look >= known.last_look
+            and history.known[cover].moved_look >= known.last_look
             and (seen.still or _rests_on(on_top, seen))
         ):
             covers[seen.id] = cover

@@ -37,6 +37,10 @@ class Appearance:
         """Whether it is of more than one colour."""
         return bool(cv2.boxFilter(self.palette, -1, (4, 4), normalize=False).max() < _PLAIN_SHARE)
 
+    def with_also(self, part: "Appearance") -> "Appearance":
+        """After a view of only a part, which may be another side."""
+        return Appearance((self.palette + part.palette) / 2, part.lightness)
+
     def likeness(self, other: "Appearance") -> float:
         """How much of their colouring the two share, from 0 to 1."""
         return float(np.minimum(self.palette, other.palette).sum())

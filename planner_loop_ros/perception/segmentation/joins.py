@@ -152,6 +152,9 @@ def _one_vessel(one: Piece, other: Piece) -> bool:
         return False
     if np.hypot(*(one.middle - other.middle)) > max(one.length, other.length):
         return False
+    if max(one.top, other.top) - one.cloud.table_z < BRIM_STEP_M and one.gap_m(other) > NEAR_M:
+        # Nothing so low hides its own middle, whatever ring two flat things happen to lie on.
+        return False
     brims = [thin(part.brim, BRIM_SAMPLES) for part in (one, other)]
     both = np.concatenate(brims)
     for start in (both, *brims):

@@ -101,7 +101,26 @@ def match(
             if len(better := _assign(tracks, parted)) > len(pairs):
                 pairs, sightings = better, parted
                 break
-    return pairs, [found for found in sightings if found not in pairs.values()]
+    left = [found for found in sightings if found not in pairs.values()]
+    for track in [track for track in tracks if track not in pairs and track.carried]:
+        if pieces := _in_pieces(track, left):
+            pairs[track] = joined(pieces)
+            left = [found for found in left if found not in pieces]
+    return pairs, left
+
+
+def _in_pieces(track: Track, sightings: list[Sighting]) -> list[Sighting]:
+    """What lies where it was let go, and is it if taken together: a thin link may not show."""
+    if (at := track.released_at) is None:
+        return []
+    length_m = track.sides[2]
+    pieces = [each for each in sightings if each.arrived and each.footprint.beyond(at) < length_m]
+    pieces.sort(key=lambda each: float(each.footprint.beyond(at)))
+    for count in range(2, len(pieces) + 1):
+        whole = joined(pieces[:count])
+        if misfit(track, whole) < _SAME_SIZE_MISFIT and _cost(track, whole) < _NEVER:
+            return pieces[:count]
+    return []
 
 
 def _is_likelier(track: Track, rival: Track | None, part: Sighting) -> bool:

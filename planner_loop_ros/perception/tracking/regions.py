@@ -60,7 +60,7 @@ class Regions:
         `glimpsed` are things that show too little to be reported as objects.
         """
         space, table_z = self._space, self._layout.desk.z
-        roomy = space.free_above_m > _SHOWS_SHARE * self._min_size_m
+        roomy = (space.free_above_m > _SHOWS_SHARE * self._min_size_m) & ~space.vacant
         doubtful = roomy | (space.seen_in_look < since_look)
         for box in glimpsed:
             doubtful |= (box.beyond(space.floor) < self._min_size_m).reshape(doubtful.shape)

@@ -41,7 +41,7 @@ def sort_by_role(
         at_arm = note_arm(cloud, sighting, arm_pixels)
         # A cable or a cover that the collision shapes leave out is small and off the table.
         hangs = sighting.aloft and sighting.footprint.width < 0.02
-        gripped = sighting.behind_arm and between_fingers(sighting.footprint, arm)
+        gripped = sighting.behind_arm and _between_fingers(sighting.footprint, arm)
         if _held(sighting, arm) or gripped or (at_arm and hangs):
             with_arm.append(sighting)
         elif _from_outside(cloud, sighting, layout):
@@ -75,7 +75,13 @@ def _held(sighting: Sighting, arm: ArmView) -> bool:
     return bool(sighting.aloft and away_m < reach_m)
 
 
-def between_fingers(box: Footprint, arm: ArmView) -> bool:
+def at_hand(box: Footprint, arm: ArmView) -> bool:
+    """Whether what shows in this box may be in the gripper. A tall load still fills its spot."""
+    under_tool = box.beyond(arm.tool_pose[:3, 3]) < 0
+    return bool(arm.gripper_holds and under_tool) or _between_fingers(box, arm)
+
+
+def _between_fingers(box: Footprint, arm: ArmView) -> bool:
     """With the hand down around an object, too little of it shows to measure."""
     tool_at = arm.tool_pose[:3, 3]
     return bool(box.beyond(tool_at) < 0.03 and tool_at[2] < max(box.top + 0.01, box.lowest + 0.04))

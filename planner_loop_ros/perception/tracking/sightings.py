@@ -9,6 +9,7 @@ import numpy as np
 
 from planner_loop_ros.core.world import SeenObject
 from planner_loop_ros.core.world.layout import DESK
+from planner_loop_ros.core.world.space import no_points
 from planner_loop_ros.perception.camera.cloud import Cloud
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.naming.appearance import Appearance
@@ -23,7 +24,9 @@ MIN_GAP_M = 0.018
 ALOFT_M = 0.03
 _SCREENED_SHARE = 0.03
 _STICKS_OUT_M, _STRAY_SHARE = 0.004, 0.01
-_UNDER_TOP_M = 0.005
+_BULK_POINTS, _BULK_M = 150, 0.025
+_FAR_POINTS, _UPRIGHT_ASPECT = 500, 1.3
+_UNDER_TOP_M, _COVERS_M = 0.005, 0.005
 _OVER_BOX = np.mgrid[-0.4:0.4:4j, -0.4:0.4:4j].reshape(2, -1).T
 _AROUND = np.array([[-3], [3], [0], [0]])
 
@@ -47,6 +50,8 @@ class Sighting:
     """Its footprint is from an earlier and fuller view."""
     arrived: bool = False
     """It is where there was nothing before, as opposed to having come into view."""
+    far_side: Array = no_points()
+    """Where its surface probably runs on, out of sight."""
     parts: tuple["Sighting", ...] = ()
     """The pieces that it was joined from, if several."""
 
@@ -83,17 +88,19 @@ class Sighting:
             (float(box.length), float(box.width), float(height)),
             float(box.yaw),
             support=None if self.floating else support,
-            points=self.points,
+            points=np.vstack([self.points, self.far_side]),
         )
 
 
-def measure(piece: Piece) -> Sighting:
+def measure(piece: Piece, known: Footprint | None = None) -> Sighting:
+    """A `known` footprint is not fitted again."""
     cloud, segment, colors = piece.cloud, piece.segment, piece.cloud.color[piece.pixels]
     screened = share_screened(cloud, segment, cloud.raised) > _SCREENED_SHARE
     return Sighting(
-        *(piece, piece.footprint, color_name(colors)),
+        *(piece, known or piece.footprint, color_name(colors)),
         *(segment.firm_points(MAX_POINTS), cloud.table_z),
         screened or segment.cut_off(cloud.valid.shape),
+        remembered=known is not None,
     )
 
 
@@ -121,24 +128,31 @@ def completed(cloud: Cloud, box: Footprint, width: float) -> Footprint:
     return min(options, key=seen_empty)
 
 
-def enclosing(cloud: Cloud, sighting: Sighting) -> Footprint:
-    """A box around all that shows of an irregular thing, and the far side that it hides itself.
+def add_far_side(cloud: Cloud, sighting: Sighting) -> None:
+    """Completes an irregular thing where it hides itself, and grows its box around all of it.
 
-    That side is taken to mirror the near one about its top.
+    The far side is taken to mirror the near one about its top.
     """
     box, points = sighting.footprint, sighting.piece.points
     top = points[points[:, 2] > box.top - CONTACT_M, :2]
-    mirrored = np.column_stack([top.min(axis=0) + top.max(axis=0) - points[:, :2], points[:, 2]])
-    sight = cloud.sight(mirrored)
-    behind_itself = (
-        sight.screened & (segment_image([sighting.segment], cloud.valid.shape) > 0)[sight.pixels]
-    )
-    xy = np.vstack([points, mirrored[behind_itself]])[:, :2].astype(np.float32)
-    if np.mean(box.beyond(xy) > _STICKS_OUT_M) < _STRAY_SHARE:
-        return box
-    middle, (length, width), degrees = cv2.minAreaRect(xy)
-    yaw = math.radians(degrees)
-    return replace(box, center=np.array(middle), length=length, width=width, yaw=yaw).tidy()
+    to_top = (top.min(axis=0) + top.max(axis=0)) / 2 - points[:, :2]
+    away = box.center - cloud.pose[:2, 3]
+    along_sight = np.outer(to_top @ away / (away @ away + 1e-9), away)
+    # What lies on its side can have its top anywhere along it.
+    lying = box.top - sighting.base < _UPRIGHT_ASPECT * box.length
+    ways = (to_top, along_sight) if lying else (to_top,)
+    mirrored = np.vstack(
+        [np.column_stack([points[:, :2] + 2 * way, points[:, 2]]) for way in ways]
+    ).astype(np.float32)
+    sight, own = cloud.sight(mirrored), segment_image([sighting.segment], cloud.valid.shape) > 0
+    hidden = mirrored[sight.screened & own[sight.pixels]]
+    sighting.far_side = thin(hidden, _FAR_POINTS)
+    xy = np.ascontiguousarray(np.vstack([points, hidden])[:, :2], np.float32)
+    if np.mean(box.beyond(xy) > _STICKS_OUT_M) >= _STRAY_SHARE:
+        middle, (length, width), degrees = cv2.minAreaRect(xy)
+        yaw = math.radians(degrees)
+        box = replace(box, center=np.array(middle), length=length, width=width, yaw=yaw)
+        sighting.footprint = box.tidy()
 
 
 def share_screened(cloud: Cloud, segment: Segment, screens: Array) -> float:
@@ -222,13 +236,22 @@ def _contains(vessel: Footprint, box: Footprint) -> bool:
     )
 
 
+def _under_bulk(points: Array) -> Array:
+    """The x and y of the point that has most of the others near it, seen from above."""
+    xy = thin(points[:, :2], _BULK_POINTS)
+    return xy[(np.linalg.norm(xy[:, None] - xy, axis=2) < _BULK_M).sum(axis=1).argmax()]
+
+
 def _gap_under(cloud: Cloud, sighting: Sighting) -> bool:
     """Whether the camera sees under its middle, or under most of its lowest edge."""
     box = sighting.footprint
     if box.lowest - sighting.base < MIN_GAP_M:
         return False
     edge = thin(sighting.points[np.argsort(sighting.points[:, 2])[:24], :2], 8)
-    spots = np.vstack([box.center, edge])
+    # The middle of a bent thing's box can lie beside it, where the table shows anyway.
+    covers = np.hypot(*(sighting.points[:, :2] - box.center).T).min() < _COVERS_M
+    middle = box.center if covers or box.round else _under_bulk(sighting.points)
+    spots = np.vstack([middle, edge])
     heights = np.linspace(sighting.base + CONTACT_M / 2, box.lowest - CONTACT_M / 2, 8)
     columns = np.column_stack([spots.repeat(len(heights), axis=0), np.tile(heights, len(spots))])
     clear = cloud.sight(columns).empty.reshape(len(spots), -1).sum(axis=1)

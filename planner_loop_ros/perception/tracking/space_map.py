@@ -19,6 +19,7 @@ _LEVELS_M = np.concatenate(
 ).astype(np.float32)
 _LEVELS_AT_ONCE = 8
 _ARRIVED_M = 0.004
+_BULGE_PER_HEIGHT = 0.25
 _CLEAR_OF_ARM_M = 0.03
 """Where the arm is, nothing else can be: the map ends this far short of it."""
 
@@ -44,6 +45,8 @@ class SpaceMap:
         """The highest surface seen in each column; 0 if none."""
         self.free_above_m = np.full(x.shape, np.inf, np.float32)
         """From where up it has been seen free; infinite while no camera has covered it."""
+        self.vacant = np.zeros(x.shape, bool)
+        """In doubt only for being close behind a known object: no other can be there."""
         self.looks = 0
         self.seen_in_look = np.zeros(x.shape, np.int32)
         """Which look last showed it, or the standing thing whose shadow it is in."""
@@ -64,14 +67,24 @@ class SpaceMap:
 
     def share_arrived(self, points: Array) -> float:
         """How much of a surface lies where earlier frames showed free space."""
-        heights_m = points[:, 2] - self._table_z
-        return float(np.mean(heights_m > self.free_above_m[self.cells(points)] + _ARRIVED_M))
+        heights_m, cells = points[:, 2] - self._table_z, self.cells(points)
+        return float(
+            np.mean((heights_m > self.free_above_m[cells] + _ARRIVED_M) | self.vacant[cells])
+        )
 
     def vacate(self, points: Array) -> None:
         """The thing with this surface is elsewhere now, whether or not its spot shows."""
         spot = self.covered_by([points])
         spot = cv2.dilate(spot.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
         self.top_m[spot] = self.free_above_m[spot] = 0
+
+    def doubt_behind(self, points: Array) -> None:
+        """A thing has been put down, whose far side may fill space that used to be free."""
+        reach = round(_BULGE_PER_HEIGHT * (points[:, 2].max() - self._table_z) / self.cell_m)
+        around = np.ones((2 * max(reach, 0) + 1,) * 2, np.uint8)
+        near = cv2.dilate(self.covered_by([points]).view(np.uint8), around).view(bool)
+        self.vacant |= near & (self.free_above_m == 0)
+        self.free_above_m[near & self.vacant] = np.inf
 
     def update(self, cloud: Cloud, standing: Array, passing: Array) -> None:
         """The pixels `standing` go into the map; those `passing`, such as the arm's, only hide."""
@@ -101,6 +114,7 @@ class SpaceMap:
         self.seen_in_look[doubtful & ~behind_arm & np.isfinite(self.free_above_m)] = self.looks
         occupied = self.top_m > 0
         self.free_above_m[occupied] = self.top_m[occupied]
+        self.vacant &= ~occupied & ~self._floor_seen
 
     def _measure_shadows(
         self, cloud: Cloud, columns: Array, in_shadow: Array, passing: Array

@@ -13,7 +13,7 @@ from planner_loop_ros.perception.camera.cloud import Cloud
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.naming.appearance import Appearance
 from planner_loop_ros.perception.segmentation.segment import thin
-from planner_loop_ros.perception.segmentation.shapes import axes_of
+from planner_loop_ros.perception.segmentation.shapes import Footprint, axes_of
 from planner_loop_ros.perception.tracking.sightings import Sighting, footprint_of
 from planner_loop_ros.perception.tracking.volume import Volume
 
@@ -24,7 +24,7 @@ _STIRRED_SHARE, _GONE_SHARE = 0.15, 0.35
 """Of its last surface, how much must be seen empty for it to have stirred, or to have left."""
 _TELLING_SHARE = 0.08
 """As little as this tells too, when hardly any of the rest shows."""
-_NOISE_SHARE = 0.03
+_NOISE_SHARE, _MORE_SHOWS = 0.03, 1.1
 _TOPPLED_M = 0.01
 
 
@@ -35,6 +35,8 @@ class Track:
     """None after a restart, until it is seen again."""
     looks: int = 0
     """How many looks have shown it."""
+    shape_agreed: int = 0
+    """How many measurements in a row have given it its present shape."""
     pixels: int = 0
     """How many showed it, in the best view of it where it is now."""
     emptied: float = 0.0
@@ -46,7 +48,9 @@ class Track:
     carried: bool = False
     """The gripper has held something since it was last seen."""
     released_at: Array | None = None
-    """Where the tool was when it no longer held this, until it is seen again."""
+    """Where the tool was when it no longer held this, until it is seen clear of the arm."""
+    behind_arm: bool = False
+    """The arm has hidden a part of it ever since it came to where it is."""
     unmoved: bool = False
     """It was last seen about where it had been before."""
     screened: bool = True
@@ -60,6 +64,9 @@ class Track:
     """How often the detector has examined it for each word, while screened or not."""
     sides: Array = field(init=False)
     """Its size from least to greatest, by the best view of it at rest."""
+    surface: Array = field(init=False)
+    """What has been measured of it."""
+    footprint: Footprint = field(init=False)
     volume: Volume = field(init=False)
 
     def __post_init__(self) -> None:
@@ -75,11 +82,18 @@ class Track:
 
     def reshape(self, seen: SeenObject, surface: Array) -> None:
         self.seen, self.sides, self.volume = seen, np.sort(seen.size), Volume(seen, surface)
+        self.footprint, self.surface = footprint_of(seen), surface
+
+    def is_unchanged(self, pixels: int) -> bool:
+        """Whether a frame that shows this much of it has nothing to add to its box."""
+        measured = self.shape_agreed >= AGREEING_LOOKS and not self.behind_arm
+        settled = measured and self.seen.still and self.seen.support is not None
+        return settled and self.emptied < _NOISE_SHARE and pixels < _MORE_SHOWS * self.pixels
 
     def probes(self) -> Array:
         """Points on its surface as last seen; after a restart, on the top of its box."""
-        if len(self.seen.points):
-            return thin(self.seen.points, _PROBES)
+        if len(self.surface):
+            return thin(self.surface, _PROBES)
         grid = np.array(list(itertools.product((-0.3, 0, 0.3), repeat=2))) * self.seen.size[:2]
         xy = grid @ axes_of(self.seen.yaw) + self.seen.center[:2]
         return np.column_stack([xy, np.full(len(xy), self.seen.top)])
@@ -87,7 +101,7 @@ class Track:
     def encloses(self, points: Array, slack_m: float = SLACK_M) -> Array:
         """Which points lie in its last box."""
         return (
-            (footprint_of(self.seen).beyond(points) < slack_m)
+            (self.footprint.beyond(points) < slack_m)
             & (points[:, 2] < self.seen.top + slack_m / 2)
             & (points[:, 2] > self.seen.bottom - slack_m)
         )
@@ -108,9 +122,12 @@ class Track:
         still = self.looks > 0 and not self.gone and (same_surface or same_spot)
         toppled = abs(now.size[2] - before.size[2]) > _TOPPLED_M
         # Neither a part of it nor a new way up says much about its shape.
-        recalls = not self.screened and (sighting.screened or sighting.remembered or toppled)
+        recalls = not self.screened and (sighting.screened or toppled)
         recalls |= "shape" in before.recalled and still and now.shape == "object"
-        recalls &= self.looks >= AGREEING_LOOKS
+        recalls = sighting.remembered or (recalls and self.shape_agreed >= AGREEING_LOOKS)
+        if not recalls:
+            self.shape_agreed = 1 + self.shape_agreed * (now.shape == before.shape)
+        self.footprint = sighting.footprint
         self.seen = replace(
             now,
             shape=before.shape if recalls else now.shape,
@@ -124,10 +141,13 @@ class Track:
         if whole or (self.screened and not sighting.floating and max(now.size) > self.sides[2]):
             self.sides = np.sort(now.size)
         if not sighting.remembered or self.appearance is None:
-            self.volume = Volume(self.seen, sighting.segment.points)
-            self.appearance, self.pixels = sighting.appearance, len(sighting.segment.rows)
+            self.volume, self.surface = Volume(self.seen, sighting.segment.points), sighting.points
+            self.pixels = len(sighting.segment.rows)
+            known = self.appearance if sighting.behind_arm else None
+            self.appearance = known.with_also(sighting.appearance) if known else sighting.appearance
         self.screened &= sighting.screened
         self.looks += 1
         self.gone = self.stirred = self.carried = False
-        self.released_at = None
-        self.ever_rested |= not sighting.floating
+        self.behind_arm = sighting.behind_arm and (self.behind_arm or not sighting.remembered)
+        self.released_at = self.released_at if self.behind_arm else None
+        self.ever_rested |= still or not sighting.floating

@@ -7,19 +7,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from planner_loop_ros.core.world import Look, MissingObject
+from planner_loop_ros.core.world.history import AGREEING_LOOKS
 from planner_loop_ros.core.world.layout import DESK
 from planner_loop_ros.perception.camera.cloud import Cloud
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.segmentation.segment import segment_image
 from planner_loop_ros.perception.tracking import kinship
-from planner_loop_ros.perception.tracking.load import lifted
+from planner_loop_ros.perception.tracking.load import came_along, lifted
 from planner_loop_ros.perception.tracking.matching import match, misfit, share_in_box
 from planner_loop_ros.perception.tracking.sightings import (
     CONTACT_M,
     Sighting,
+    add_far_side,
     carries,
     completed,
-    enclosing,
     footprint_of,
     joined,
     settle,
@@ -27,6 +28,10 @@ from planner_loop_ros.perception.tracking.sightings import (
 from planner_loop_ros.perception.tracking.track import Track
 
 _SLIVER_MISFIT = 0.25
+_FALLS_WITHIN_M = 0.05
+_NO_POINTS = np.empty((0, 3))
+_BULKY_M = 0.1
+"""A larger thing can pass for a block although it bulges beyond the fitted one."""
 _SHRUNK_M = 0.003
 _WITHIN_SHARE, _FULL_VIEW_SHARE = 0.95, 0.85
 _REPLACED_SHARE = 0.6
@@ -41,8 +46,11 @@ class Tracker:
         """For each id that the latest look has given up, the id of what it is a part of."""
         self.vacated: list[Array] = []
         """The former surfaces of what the latest look has found elsewhere, or in the hand."""
+        self.arrivals: list[Array] = []
+        """The surfaces of the irregular things that it has found newly put down."""
         self.glimpsed: list[Sighting] = []
         """What shows too little, beside the arm, to be measured."""
+        self._holding = False
         self._in_view: set[Track] = set()
         self._used_ids: set[str] = set()
 
@@ -54,24 +62,47 @@ class Tracker:
         for track in self.tracks:
             # Nothing is known of the time between, so any of them may have been carried.
             track.looks, track.carried, track.ever_rested, track.screened = 2, True, True, False
+            track.shape_agreed = AGREEING_LOOKS
             track.distinct = self._used_ids - {track.seen.id}
             if track.seen.id == look.load.object:
                 self.load = track
 
+    def confront(self, cloud: Cloud) -> None:
+        """Begins a look."""
+        self.merged, self.vacated, self.arrivals = {}, [], []
+        for track in self.tracks:
+            track.confront(cloud)
+
     def update(
-        self, cloud: Cloud, claimed: dict[Track, Sighting], unclaimed: list[Sighting]
+        self,
+        cloud: Cloud,
+        claimed: dict[Track, Sighting],
+        unclaimed: list[Sighting],
+        holding_at: Array | None = None,
     ) -> dict[Track, Sighting]:
-        """Gives each sighting a track. The tracks must have confronted `cloud`."""
-        self.merged, self.vacated = {}, []
+        """Gives each sighting a track.
+
+        `holding_at` is where the tool is, if it holds something.
+        """
         pairs = claimed | self._split_off_remainders(unclaimed)
         for found in unclaimed:
             found.arrived |= self._takes_over_a_spot(found)
-        moved, left = match(
-            [track for track in self.tracks if track not in pairs],
-            [found for found in unclaimed if found not in pairs.values()],
-        )
+        loose = [track for track in self.tracks if track not in pairs]
+        left = [found for found in unclaimed if found not in pairs.values()]
+        if holding_at is not None:
+            # What is in the hand is not some look-alike on the far side of the desk.
+            held = (
+                [self.load] if self.load else lifted(self._just_left(loose), holding_at, _NO_POINTS)
+            )
+            near = [found for found in left if found.footprint.beyond(holding_at) < _FALLS_WITHIN_M]
+            if not match(held, near)[0]:
+                loose = [track for track in loose if track not in held or not track.gone]
+        moved, left = match(loose, left)
         pairs |= moved
         left = self._attach(pairs, left)
+        if holding_at is not None and not self._holding:
+            self._split_off_load(pairs, holding_at)
+        self._holding = holding_at is not None
         self._recall_boxes(cloud, pairs, left)
         # A sliver that shows beside the hand says that it is near there, not where to grasp it.
         self.glimpsed = [found for found in left if found.behind_arm]
@@ -84,8 +115,10 @@ class Tracker:
         return {track: pairs[track] for track in self.tracks if track in pairs}
 
     def let_go(self, tool_at: Array) -> None:
-        if self.load:
-            self.load.released_at, self.load = tool_at, None
+        """For a look in which the gripper is empty. The hand may have hidden parts of its load."""
+        if load := self.load:
+            self._unite([load, *(t for t in self.tracks if t is not load and came_along(t, load))])
+            load.released_at, self.load = tool_at, None
 
     def weigh_load(self, seen: Sequence[Track], tool_at: Array, in_hand: Array) -> None:
         """For a look in which the gripper holds something. What rose as one thing is one thing."""
@@ -94,15 +127,9 @@ class Tracker:
             track.carried = True
         if self.load in lost:
             return
-        candidates = [track for track in lost if track in self._in_view or not track.gone]
-        body = lifted(candidates, tool_at, in_hand)
+        body = lifted(self._just_left(lost), tool_at, in_hand)
         self.load = body[0] if body else None
-        if self.load and body[1:]:
-            surface = np.vstack([track.probes() for track in body]).astype(np.float32)
-            bottom_z = min(track.seen.bottom for track in body)
-            self.load.reshape(kinship.with_surface(self.load.seen, surface, bottom_z), surface)
-            for part in body[1:]:
-                self._merge(part, self.load)
+        self._unite(body)
         if self.load and self.load.gone:
             self.vacated.append(self.load.probes())
 
@@ -130,6 +157,18 @@ class Tracker:
                 missing.append(MissingObject(track.seen, hidden, covered_by))
         return missing
 
+    def _unite(self, body: list[Track]) -> None:
+        if not body[1:]:
+            return
+        whole, surface = body[0], np.vstack([track.probes() for track in body]).astype(np.float32)
+        bottom_z = min(track.seen.bottom for track in body)
+        whole.reshape(kinship.with_surface(whole.seen, surface, bottom_z), surface)
+        for part in body[1:]:
+            self._merge(part, whole)
+
+    def _just_left(self, lost: list[Track]) -> list[Track]:
+        return [track for track in lost if track in self._in_view or not track.gone]
+
     def _takes_over_a_spot(self, found: Sighting) -> bool:
         """The map has it as occupied, by what has left or by this very thing, half seen."""
         boxes = [each.footprint for each in self.glimpsed if each.arrived]
@@ -141,13 +180,27 @@ class Tracker:
         stayed = {}
         for track in [track for track in self.tracks if track in self._in_view and track.stirred]:
             if rest := kinship.remainder_of(track, unclaimed):
-                surface = kinship.without(track, rest)
-                track.reshape(kinship.with_surface(track.seen, surface, track.seen.bottom), surface)
-                track.gone = True
-                stayed[new := self._new_track(rest)] = rest
-                new.distinct = {track.seen.id, *track.distinct}
-                track.distinct.add(new.seen.id)
+                stayed[self._split(track, rest)] = rest
         return stayed
+
+    def _split_off_load(self, pairs: dict[Track, Sighting], tool_at: Array) -> None:
+        """The hand holds something, yet all seems to be there: it has the part that it hides."""
+        if self.load or lifted([t for t in self._in_view if t not in pairs], tool_at, _NO_POINTS):
+            return
+        for track in lifted(list(pairs), tool_at, _NO_POINTS)[:1]:
+            if kinship.parted_at(track, pairs[track], tool_at):
+                rest = pairs.pop(track)
+                pairs[self._split(track, rest)] = rest
+
+    def _split(self, track: Track, rest: Sighting) -> Track:
+        """The track of the part that stays."""
+        surface = kinship.without(track, rest)
+        track.reshape(kinship.with_surface(track.seen, surface, track.seen.bottom), surface)
+        track.gone = True
+        new = self._new_track(rest)
+        new.distinct = {track.seen.id, *track.distinct}
+        track.distinct.add(new.seen.id)
+        return new
 
     def _attach(self, pairs: dict[Track, Sighting], left: list[Sighting]) -> list[Sighting]:
         """Adds to each object the pieces that are more of it, and returns the others."""
@@ -178,15 +231,17 @@ class Tracker:
         """Where less shows of an object than once did, what is known of it fills in."""
         sightings = [*pairs.values(), *left]
         for found in sightings:
-            if not found.regular:
-                found.footprint = enclosing(cloud, found)
+            bulky = found.sides[2] > _BULKY_M and not found.screened
+            if (bulky or not found.regular) and not found.remembered:
+                add_far_side(cloud, found)
         settle(cloud, sightings)
-        for track, found in pairs.items():
+        fitted = {track: found for track, found in pairs.items() if not found.remembered}
+        for track, found in fitted.items():
             if track.stands and _less_shows(track, found, sightings):
                 found.footprint, found.remembered = footprint_of(track.seen), True
             elif found.behind_arm or (found.screened and not track.screened):
                 found.footprint = completed(cloud, found.footprint, track.sides[0])
-        if any(found.remembered for found in sightings):
+        if any(found.remembered for found in fitted.values()):
             settle(cloud, sightings)
 
     def _record(self, pairs: dict[Track, Sighting]) -> None:
@@ -200,6 +255,8 @@ class Tracker:
                 sighting.base, support = max(tops), None
             if not track.stands and track is not self.load and track.released_at is None:
                 self.vacated.append(track.probes())
+            if sighting.arrived and not (track.looks and track.stands) and not sighting.regular:
+                self.arrivals.append(sighting.points)
             track.unmoved = not track.gone and share_in_box(track, sighting) > _IN_SPOT_SHARE
             track.record(sighting, support)
 
@@ -224,4 +281,9 @@ def _less_shows(track: Track, sighting: Sighting, sightings: list[Sighting]) -> 
     loaded = not track.screened and any(other.rests_on is sighting for other in sightings)
     reshaped = sighting.screened and box.shape != track.seen.shape
     smaller &= sighting.screened or len(sighting.segment.rows) < _FULL_VIEW_SHARE * track.pixels
-    return (smaller or loaded or reshaped) and share_in_box(track, sighting) > _WITHIN_SHARE
+    settled = track.shape_agreed >= AGREEING_LOOKS or not track.screened
+    return (
+        settled
+        and (smaller or loaded or reshaped)
+        and share_in_box(track, sighting) > _WITHIN_SHARE
+    )

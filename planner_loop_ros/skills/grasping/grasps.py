@@ -7,6 +7,7 @@ import numpy as np
 
 from planner_loop_ros.core.calls import Reason
 from planner_loop_ros.core.world import SeenObject
+from planner_loop_ros.core.world.layout import Vec3
 from planner_loop_ros.motion.hardware import GripperSettings
 from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.motion.trajectory import Array
@@ -37,6 +38,7 @@ class Grasp:
 
 def rank_grasps(
     seen: SeenObject,
+    camera_at: Vec3 | None,
     heights: Callable[..., Heights],
     fixtures: Sequence[Solid],
     hand: Hand,
@@ -48,7 +50,7 @@ def rank_grasps(
     if seen.size[1] <= gripper.empty_width_m:
         # Either that, or only one face of it was seen, and the fingers would land on the rest.
         raise SkillFailed(Reason.TOO_FLAT, f"it is only {seen.size[1] * 1000:.0f} mm thick")
-    if not (found := pinches(seen, hand, gripper)):
+    if not (found := pinches(seen, camera_at, hand, gripper)):
         widest_mm = (gripper.max_width_m - MIN_SLACK_M) * 1000
         raise SkillFailed(
             Reason.TOO_WIDE,

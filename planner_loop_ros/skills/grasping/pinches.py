@@ -1,12 +1,13 @@
 """Where two fingers could close on an object, from its own shape alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from planner_loop_ros.core.world import SeenObject
+from planner_loop_ros.core.world.layout import Vec3
 from planner_loop_ros.motion.hardware import GripperSettings
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.skills.footprints import Hand, tool_pose, turned
@@ -31,6 +32,9 @@ _MOST_WEDGE, _OVERHANG_SLOPE = 0.9, 0.2
 """Faces that close in faster than this squeeze out of the fingers."""
 _WAIST_COST, _WAIST_SHARE = 2.0, 0.75
 _SKIRT_CELLS, _SKIRT_M = np.arange(1, 4), 0.004
+_LANDING_CELLS, _LANDING_M = np.arange(3, 16), 0.003
+_AIM_ERROR_M = 0.008
+_FLANK_M = 0.004
 _EASY_SLACK_M = 0.018
 
 
@@ -44,7 +48,9 @@ class Pinch:
     """A finger comes down between two parts of the object, as into a mug."""
 
 
-def pinches(seen: SeenObject, hand: Hand, gripper: GripperSettings) -> list[Pinch]:
+def pinches(
+    seen: SeenObject, camera_at: Vec3 | None, hand: Hand, gripper: GripperSettings
+) -> list[Pinch]:
     widest_m = gripper.max_width_m - MIN_SLACK_M
     lowest_z = max(seen.bottom + _TIP_GAP_M + hand.tip_m, seen.top + _PALM_GAP_M + hand.palm_m)
     boxlike = seen.shape != "object" or not len(seen.points)
@@ -52,7 +58,7 @@ def pinches(seen: SeenObject, hand: Hand, gripper: GripperSettings) -> list[Pinc
     found = [pinch for pinch in on_box if pinch.width_m <= widest_m]
     if found or not len(seen.points):
         return found
-    return _on_surface(seen, hand, gripper, lowest_z)
+    return _on_surface(_with_far_flank(seen, camera_at), hand, gripper, lowest_z)
 
 
 def _on_box(seen: SeenObject, hand: Hand, lowest_z: float) -> Iterator[Pinch]:
@@ -77,6 +83,15 @@ def _on_box(seen: SeenObject, hand: Hand, lowest_z: float) -> Iterator[Pinch]:
                 dx, dy = turned(share * along, 0.0, yaw)
                 pose = tool_pose(np.array([x + dx, y + dy, z, yaw]))
                 yield Pinch(pose, across, cost + 6 * abs(share) + 10 * (across - width))
+
+
+def _with_far_flank(seen: SeenObject, camera_at: Vec3 | None) -> SeenObject:
+    """Depth cameras lose the grazing edge of a thing, which runs on along the line of sight."""
+    if camera_at is None:
+        return seen
+    away = np.subtract(seen.center, camera_at)
+    flank = seen.points + np.float32(away / np.linalg.norm(away) * _FLANK_M)
+    return replace(seen, points=np.vstack([seen.points, flank[flank[:, 2] > seen.bottom]]))
 
 
 def _on_surface(
@@ -116,7 +131,10 @@ def _on_surface(
     x, y = turned(along.astype(float), across, yaws[view]) + mass[:, None]
     z = seen.bottom + tips[level] + hand.tip_m
     order = np.argsort(costs)
-    order = order[wedge[order] < _MOST_WEDGE]
+    sound = (np.maximum(wedge, taper) < _MOST_WEDGE) & stretches.leave_room()
+    # Where the faces spread apart, an error along them costs room across them.
+    sound &= width_m + wedge * _AIM_ERROR_M <= gripper.max_width_m - MIN_SLACK_M + _CELL_M / 2
+    order = order[sound[order]]
     places = np.rint(np.column_stack([x, y, z])[order] / _SAME_PLACE_M)
     firsts = np.unique(np.column_stack([places, view[order]]), axis=0, return_index=True)[1]
     return [
@@ -209,12 +227,20 @@ class _Stretches:
     def peaks_m(self) -> Array:
         return (self._swept[self.view, self.row] * self._between).max(axis=1, initial=0)
 
-    def skirts(self) -> Array:
-        """How much of it spreads out just under the fingertips, as a bottle's shoulder does."""
-        beside = np.hstack([self.low[:, None] - _SKIRT_CELLS, self.high[:, None] + _SKIRT_CELLS])
+    def _reach_fingertips(self, cells: Array, within_m: float) -> Array:
+        """Where the object comes up to the fingertips, at these distances beyond each end."""
+        beside = np.hstack([self.low[:, None] - cells, self.high[:, None] + cells])
         beside = beside.clip(0, self._swept.shape[2] - 1)
         heights_m = self._swept[self.view[:, None], self.row[:, None], beside]
-        return (heights_m > np.maximum(self._tips[self.level, None] - _SKIRT_M, 0)).mean(axis=1)
+        return heights_m > np.maximum(self._tips[self.level, None] - within_m, _LEAST_BITE_M)
+
+    def skirts(self) -> Array:
+        """How much of it spreads out just under the fingertips, as a bottle's shoulder does."""
+        return self._reach_fingertips(_SKIRT_CELLS, _SKIRT_M).mean(axis=1)
+
+    def leave_room(self) -> Array:
+        """Whether the fingers come down clear of the rest of it."""
+        return self._reach_fingertips(_LANDING_CELLS, _LANDING_M).sum(axis=1) == 0
 
     def slopes(self) -> tuple[Array, Array, Array]:
         """How much the two faces close in along the pads, turn against them, and lean together."""

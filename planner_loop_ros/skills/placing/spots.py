@@ -24,6 +24,7 @@ _GRID, _GRID_STEP_M = 18, 0.008
 _SQUARE, _ANY_WAY = (0.0, np.pi / 2), tuple(np.arange(6) * np.pi / 6)
 _HAND_REACH_M, _NEAR_M, _LEAST_AREA_M = 0.15, 0.25, 0.2
 _OBLONG = 1.2
+_OTHER_SPOT_M, _OTHER_TURN_RAD = 0.04, 0.5
 _UNEVEN_M, _BORNE_SHARE = 0.004, 0.9
 _OVER_RIM_M, _FROM_RIM_M, _FALL_M, _UPRIGHT_FALL_M = 0.012, 0.012, 0.03, 0.008
 _COST_PER_RAD, _HIDING_COST, _CLEARANCE_WORTH, _ROOM_WORTH = 0.15, 0.3, 30, 10
@@ -48,6 +49,13 @@ class Placing:
     def best(self, poses: Array, costs: Array) -> Array:
         """The cheapest few at which the load and the hand's true shape are clear of the map."""
         chosen, order = [np.empty((0, 4))], np.argsort(costs)
+        # Neighbouring spots fail for one reason, so each gets a turn only after the others.
+        cells = np.rint(
+            poses[order][:, [0, 1, 3]] / (_OTHER_SPOT_M, _OTHER_SPOT_M, _OTHER_TURN_RAD)
+        )
+        repeats = np.ones(len(order), bool)
+        repeats[np.unique(cells, axis=0, return_index=True)[1]] = False
+        order = order[np.argsort(repeats, kind="stable")]
         for start in range(0, len(order), _MOST_SPOTS):
             batch = poses[order[start : start + _MOST_SPOTS]]
             tools, sweep = np.array([*map(tool_pose, batch)]), self.hand.sweep
