@@ -20,8 +20,8 @@ def look(*objects, **fields):
 
 def grounded(task, *looks, layout=LAYOUT):
     """How the whole task stands in the last of `looks`."""
-    goal, roster = parse_task(task, layout), ObjectHistory()
+    goal, history = parse_task(task, layout), ObjectHistory()
     for each in looks:
-        roster.observe(each, layout, 1)
-        grounding = ground(goal, len(goal.subtasks), each, roster, layout)
+        history.observe(each, layout, 1)
+        grounding = ground(goal, len(goal.subtasks), each, history, layout)
     return grounding

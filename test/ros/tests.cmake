@@ -14,7 +14,9 @@ endfunction()
 
 set(pytest pytest -q -p no:cacheprovider -o addopts=--import-mode=importlib)
 # The layers that need neither ROS nor MuJoCo, on this distribution's Python and numpy.
-add_private_test(unit ${pytest} test/core test/journal test/planning --ignore=test/planning/llm)
+# What is left out needs the pip install's simulator.
+add_private_test(unit ${pytest} test/core test/journal test/planning
+  --ignore=test/planning/llm --ignore=test/journal/test_format_1.py)
 add_private_test(ros ${pytest} test/ros test/motion/test_contract.py)
 add_private_test(robot_launch launch_testing.launch_test test/ros/launch_robot.py)
 add_private_test(gazebo_launch launch_testing.launch_test test/ros/launch_gazebo.py)

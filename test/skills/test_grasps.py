@@ -6,8 +6,9 @@ import pytest
 from planner_loop_ros.core.calls import Reason
 from planner_loop_ros.core.world import Look, SeenObject
 from planner_loop_ros.core.world.space import Space
+from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.skills.execution import SkillFailed
-from planner_loop_ros.skills.footprints import Hand, clearances, from_above
+from planner_loop_ros.skills.footprints import Hand, Part, clearances, from_above
 from planner_loop_ros.skills.grasping.grasps import rank_grasps
 from planner_loop_ros.skills.heights import Heights
 from planner_loop_ros.skills.obstacles import solid_of
@@ -21,9 +22,15 @@ def block(name, x, y, size, yaw=0.0):
     return SeenObject(name, "red", "block", (x, y, size[2] / 2), size, yaw)
 
 
+def fingers(opening_m):
+    breadth, thickness = ROBOT.gripper.finger_size_m
+    reach = (opening_m + thickness) / 2
+    return [Part(0, side * reach, breadth / 2, thickness / 2, HAND.tip_m) for side in (-1, 1)]
+
+
 def grasps_of(seen, *others, space=None):
     look = Look(0.0, (seen, *others), space=space or Space())
-    return rank_grasps(seen, lambda *ids: Heights(look, 0.0, ids), [], HAND, ROBOT.gripper)
+    return rank_grasps(seen, None, lambda *ids: Heights(look, 0.0, ids), [], HAND, ROBOT.gripper)
 
 
 def test_every_grasp_fits_the_gripper_and_misses_the_table_and_neighbours():
@@ -44,7 +51,7 @@ def test_every_grasp_fits_the_gripper_and_misses_the_table_and_neighbours():
             assert grasp.width_m < grasp.opening_m <= ROBOT.gripper.max_width_m
             assert 0 < pose[2] - HAND.tip_m < seen.top < pose[2] - HAND.palm_m
             solids = [*map(solid_of, (seen, *others))]
-            assert (clearances(pose[None], HAND.fingers(grasp.opening_m), solids) > -0.001).all()
+            assert (clearances(pose[None], fingers(grasp.opening_m), solids) > -0.001).all()
         assert np.all(np.diff([grasp.cost for grasp in grasps]) >= 0)
     assert graspable > 30
 
@@ -90,3 +97,8 @@ def test_a_waist_is_not_grasped_since_the_head_would_ride_on_the_fingers():
         (0.066, 0.015),
     ]
     assert not 0.02 < grasps_of(lathe(bolt))[0].pose[2, 3] < 0.034
+
+
+def test_a_rim_between_the_open_fingers_is_in_their_way():
+    rim = Solid("rim", (0.5, 0.025, 0.01), (0.3, 0.004, 0.02))
+    assert clearances(np.array([[0.5, 0.0, 0.006, 0.0]]), HAND.parts(0.08), [rim]) < 0
