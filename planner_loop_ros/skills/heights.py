@@ -10,6 +10,7 @@ from planner_loop_ros.core.world import Look, SeenObject
 from planner_loop_ros.motion.planner import Solid
 from planner_loop_ros.perception.geometry import Array
 from planner_loop_ros.perception.segmentation.shapes import corners_of
+from planner_loop_ros.skills import obstacles
 
 FREE = -1e3
 MEASURED = "measured space"
@@ -28,8 +29,7 @@ class Heights:
     def __init__(self, look: Look, table_z: float, without: Collection[str] = ()) -> None:
         """The objects named in `without` are taken off the table."""
         space, self._table_z = look.space, table_z
-        hidden = [each.last_seen for each in look.missing if each.hidden]
-        things = [*look.objects, *hidden]
+        things = obstacles.things(look)
         self.cell_m = space.cell_m or _UNMEASURED_CELL_M
         columns = np.vstack([space.occupied, space.unknown])[:, :2]
         xy = np.vstack([columns, *map(corners_of, things), look.tool_at[:2]])

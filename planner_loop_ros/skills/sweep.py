@@ -148,7 +148,7 @@ class Sweep:
             by_margin: dict[int, list[Array]] = {}
             for index in self._in_hand:
                 shape, pose = self._shapes[index], np.linalg.inv(tool) @ poses[index]
-                points = shape.points @ pose[:3, :3].T + pose[:3, 3]
+                points = placed(shape.points, pose[None])[0]
                 by_margin.setdefault(shape.margin_cells, []).append(points)
             self._undersides[step] = [
                 (_leading(np.vstack(points), _COARSE_M if margin else _FINE_M), margin)
